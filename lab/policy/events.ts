@@ -1,0 +1,4 @@
+/** An audit of existing objects finished. */
+export interface AuditEvent {
+  event: "audit";
+}
