@@ -1,0 +1,92 @@
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import type { Manifest } from "../cluster/objects.js";
+import { errorCode, LabError } from "../system/errors.js";
+import { MAX_FILE_BYTES, tooLarge } from "./limits.js";
+import { parseManifests } from "./parse.js";
+
+/** The `file` of what was read from standard input. */
+export const STDIN = "<stdin>";
+
+const MANIFEST_NAME = /\.(ya?ml|json)$/i;
+
+/** The objects in files, folders and `-` (standard input), in order. Throws at the first bad file. */
+export async function readManifests(paths: readonly string[]): Promise<Manifest[]> {
+  const found: Manifest[][] = [];
+  for (const file of listFiles(paths)) {
+    found.push(
+      file === "-" ? parseManifests(await readStdin(), STDIN) : parseManifests(readText(file), file),
+    );
+  }
+  return found.flat();
+}
+
+/** Each path once, with a folder replaced by the files below it whose names match, sorted by name. */
+export function listFiles(paths: readonly string[], name: RegExp = MANIFEST_NAME): string[] {
+  const files = new Set<string>();
+  const visited = new Set<string>();
+
+  function walk(folder: string): void {
+    // A link may lead back to a folder above it.
+    const real = realpathSync.native(folder);
+    if (visited.has(real)) return;
+    visited.add(real);
+    const prefix = join(folder, sep).replace(/^\.\/$/, "");
+    const entries = attempt(folder, () => readdirSync(folder, { withFileTypes: true }));
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+      const path = prefix + entry.name;
+      const target = entry.isSymbolicLink()
+        ? attempt(path, () => statSync(path, { throwIfNoEntry: false }))
+        : entry;
+      if (target?.isDirectory()) walk(path);
+      // A broken link is kept, so that reading it fails aloud.
+      else if (name.test(entry.name) && (target?.isFile() ?? true)) files.add(path);
+    }
+  }
+
+  for (const path of paths) {
+    if (path !== "-" && attempt(path, () => statSync(path)).isDirectory()) walk(path);
+    else files.add(path);
+  }
+  return [...files];
+}
+
+/** Synchronous, because thousands of small files read several times faster that way. */
+export function readText(file: string): string {
+  return attempt(file, () => {
+    const descriptor = openSync(file, "r");
+    try {
+      if (fstatSync(descriptor).size > MAX_FILE_BYTES) throw tooLarge(file);
+      return readFileSync(descriptor, "utf8");
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+export async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_FILE_BYTES) throw tooLarge(STDIN);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function attempt<Result>(path: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (cause) {
+    if (cause instanceof LabError) throw cause;
+    if (errorCode(cause) === "ENOENT")
+      throw new LabError(`${path}: no such file or folder`, "Check the path.", { cause });
+    throw new LabError(
+      `${path}: cannot be read (${errorCode(cause)})`,
+      "Check the path and its permissions.",
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,47 @@
+import { countLines, type Document } from "./document.js";
+import { jsYaml, parseFullYaml } from "./full-yaml.js";
+import { parseJsonStream } from "./json.js";
+import { errorAt } from "./limits.js";
+
+export type { Document } from "./document.js";
+
+/** Reads YAML or JSON as kubectl does. Empty documents are left out; `file` is for error messages. */
+export function parseYaml(text: string, file: string): Document[] {
+  return [...eachDocument(text, file)];
+}
+
+/** As `parseYaml`, one document at a time, so that a huge file need not be held as objects. */
+export function* eachDocument(raw: string, file: string): Generator<Document> {
+  const text = raw.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  if (text.includes("\0")) {
+    const line = 1 + countLines(text, 0, text.indexOf("\0"));
+    throw errorAt(
+      { file, line },
+      "not UTF-8 text (it holds zero bytes, as UTF-16 does)",
+      "Save it as UTF-8.",
+    );
+  }
+  const json = /^\s*\{/.test(text) ? parseJsonStream(text, file) : undefined;
+  if (json) return yield* json;
+
+  const separator = /\n---(?=\s|$)/g;
+  for (let start = 0, line = 1; start < text.length; ) {
+    separator.lastIndex = start;
+    const end = (separator.exec(text)?.index ?? text.length) + 1;
+    const part = text.slice(start, end);
+    // A `%YAML` directive belongs to the next document and changes nothing for kubectl.
+    const documents = /^%YAML .*\s*$/.test(part) ? [] : parseFullYaml(part, { file, line });
+    for (const document of documents) if (document.value != null) yield document;
+    line += countLines(part);
+    start = end;
+  }
+}
+
+/** YAML that kubectl reads back as the same values, with `---` between documents. */
+export function formatYaml(documents: readonly unknown[]): string {
+  const { library, schema } = jsYaml();
+  // The round trip through JSON drops `undefined` and turns a Date into text, as the wire would.
+  const format = (document: unknown): string =>
+    library.dump(JSON.parse(JSON.stringify(document ?? null)), { schema, lineWidth: -1, quotingType: '"' });
+  return documents.map(format).join("---\n");
+}
