@@ -1,0 +1,150 @@
+import { checkVerdict, UnusableResult } from "./check-verdict.js";
+import type { Hook } from "./hooks.js";
+import { copyJson, fieldsOf, isObject, type JsonObject } from "./json.js";
+import { parseExactly, restoreLargeIntegers, stringifyExactly } from "./large-integers.js";
+import { computePatch } from "./patch.js";
+import {
+  admissionReply,
+  authenticationReply,
+  authorizationReply,
+  conversionReply,
+  failureReview,
+  type Review,
+} from "./replies.js";
+import { allow } from "./verdicts.js";
+
+export { failureReview, type Review };
+
+export interface AnswerOptions {
+  /** Whether an admission handler that fails allows instead of denying. */
+  failOpen?: boolean;
+}
+
+export interface Failure {
+  message: string;
+  stack?: string;
+}
+
+/** The review as it came over the wire. Its text is needed only where it holds very large integers. */
+type Source = string | Buffer | undefined;
+
+/** Runs the handler and completes its reply. It never rejects: a failure gets a reply of its own. */
+export function answer(
+  hook: Hook,
+  review: Review,
+  options: AnswerOptions = {},
+): Promise<{ review: object; failure?: Failure }> {
+  return attempt(hook, review, undefined, options, (reply) => ({ review: reply }));
+}
+
+/**
+ * As `answer`, from wire text to wire text, which keeps integers beyond 2^53 exact. Servers use this one.
+ * Pass `review` if the body is already parsed.
+ */
+export function answerJson(
+  hook: Hook,
+  body: string | Buffer,
+  options: AnswerOptions & { review?: Review } = {},
+): Promise<{ body: string; failure?: Failure }> {
+  const review = options.review ?? JSON.parse(body.toString());
+  return attempt(hook, review, body, options, (reply) => ({ body: stringifyExactly(reply) }));
+}
+
+async function attempt<Packed>(
+  hook: Hook,
+  review: Review,
+  source: Source,
+  options: AnswerOptions,
+  pack: (reply: object) => Packed,
+): Promise<Packed & { failure?: Failure }> {
+  try {
+    return pack(await decide(hook, review, source)) as Packed & { failure?: Failure };
+  } catch (error) {
+    const failure = describeFailure(error);
+    return { ...pack(failureReview(hook, review, failure.message, options)), failure };
+  }
+}
+
+async function decide(hook: Hook, review: Review, source: Source): Promise<object> {
+  switch (hook.kind) {
+    case "validating":
+      return admissionReply(review, checkVerdict(hook.kind, await run(hook, admissionRequest(review))));
+    case "mutating":
+      return mutate(hook, review, source);
+    case "authenticating": {
+      const request = { token: "", ...fieldsOf(review.spec) };
+      return authenticationReply(review, checkVerdict(hook.kind, await run(hook, request)));
+    }
+    case "authorizing": {
+      // v1beta1 spells the list of groups in the singular.
+      const { group = [], ...spec } = fieldsOf(review.spec);
+      const request = { user: "", groups: group, ...spec };
+      return authorizationReply(review, checkVerdict(hook.kind, await run(hook, request)));
+    }
+    case "converting":
+      return convert(hook, source === undefined ? review : (parseExactly(source.toString()) as Review));
+  }
+}
+
+function run(hook: Hook, request: JsonObject): unknown {
+  return hook.handle(request as never);
+}
+
+function admissionRequest(review: Review): JsonObject {
+  return { object: null, oldObject: null, dryRun: false, ...review.request };
+}
+
+async function mutate(hook: Hook, review: Review, source: Source): Promise<object> {
+  const request = admissionRequest(review);
+  const original = request.object;
+  const origins = new Map<unknown, unknown>();
+  request.object = copyJson(original, origins);
+  const verdict = checkVerdict("mutating", (await run(hook, request)) ?? allow());
+  // A DELETE has no object, and the apiserver answers 500 to any patch for it.
+  if (verdict.verdict === "deny" || original === null) return admissionReply(review, verdict);
+  const patch = computePatch(original, request.object, origins);
+  if (patch.length === 0) return admissionReply(review, verdict);
+  const text = stringifyExactly(patch);
+  return admissionReply(review, verdict, source === undefined ? text : restoreLargeIntegers(text, source));
+}
+
+async function convert(hook: Hook, review: Review): Promise<object> {
+  const { desiredAPIVersion, objects } = fieldsOf(review.request) as {
+    desiredAPIVersion: string;
+    objects: { apiVersion: string }[];
+  };
+  const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
+  const to = versionOf(desiredAPIVersion);
+  const converted: unknown[] = [];
+  for (const object of objects) {
+    const from = versionOf(object.apiVersion);
+    const result = from === to ? object : ((await run(hook, { object, from, to })) ?? object);
+    if (!isObject(result) || !("kind" in result))
+      return conversionReply(review, checkVerdict("converting", result));
+    converted.push({ ...result, apiVersion: desiredAPIVersion });
+  }
+  return conversionReply(review, converted);
+}
+
+function describeFailure(error: unknown): Failure {
+  if (error instanceof UnusableResult) return { message: error.message };
+  const { name = "Error", message, stack } = fieldsOf(error);
+  if (typeof message !== "string") {
+    return {
+      message: `the handler threw ${typeof error === "object" ? "something other than an Error" : String(error)}`,
+    };
+  }
+  return {
+    message: `the handler threw ${name}: ${message}`,
+    stack: typeof stack === "string" ? withoutOurFrames(stack) : undefined,
+  };
+}
+
+/** Keeps the user's frames: everything from `run` down is ours, or the server's. */
+function withoutOurFrames(stack: string): string {
+  const lines = stack.split("\n");
+  const ours = lines.findIndex((line) => /^\s+at .*[\\/]lab[\\/]authoring[\\/]answer\.[jt]s/.test(line));
+  return (ours < 0 ? lines : lines.slice(0, ours))
+    .filter((line) => !/^\s+at .*\bnode:internal\//.test(line))
+    .join("\n");
+}
