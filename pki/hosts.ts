@@ -1,0 +1,50 @@
+import { isIP, isIPv4 } from "node:net";
+import { domainToASCII } from "node:url";
+import { PkiError } from "./errors.js";
+
+const DNS_NAME = /^(\*\.)?([a-z0-9_][a-z0-9_-]{0,62}\.)*[a-z0-9_][a-z0-9_-]{0,62}$/;
+const LONGEST_DNS_NAME = 253;
+const KUBERNETES_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+/** The name that a client checks when it calls `target`: a URL, `host:port`, a DNS name or an IP address. */
+export function hostOf(target: string): string {
+  const address = isIP(target) === 6 ? `[${target}]` : target;
+  const url = address.includes("://") ? address : `https://${address}`;
+  const name = URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$|\.$/g, "") : "";
+  // A URL parser reads `10.1` or `010.0.0.1` as some other address, where Go sees no address at all.
+  if (isIPv4(name) ? target.includes(name) : isIP(name) || isDnsName(domainToASCII(name))) return name;
+  throw new PkiError(
+    `${JSON.stringify(target)} is not a host name, an IP address or a URL.`,
+    "Give what the apiserver will call, such as hook.example.com, 10.0.0.5 or https://[::1]:8443/validate.",
+  );
+}
+
+/** Each target's host, once, in the order given. */
+export function hostsOf(targets: readonly string[]): string[] {
+  return [...new Set(targets.map(hostOf))];
+}
+
+/** The names of a Service. The apiserver checks the first, whatever address it dials. */
+export function serviceHosts(name: string, namespace: string): string[] {
+  for (const label of [name, namespace]) {
+    if (KUBERNETES_LABEL.test(label)) continue;
+    throw new PkiError(
+      `${JSON.stringify(label)} cannot name a Service or a namespace.`,
+      "Use up to 63 lower-case letters, digits and hyphens.",
+    );
+  }
+  return [`${name}.${namespace}.svc`, `${name}.${namespace}.svc.cluster.local`];
+}
+
+/** The 4 or 16 bytes of an address that came from `hostOf`. */
+export function addressBytes(address: string): Buffer {
+  if (isIPv4(address)) return Buffer.from(address.split(".").map(Number));
+  const [head = "", tail = ""] = address
+    .split("::")
+    .map((half) => half.replace(/([^:]+):?/g, (_, group: string) => group.padStart(4, "0")));
+  return Buffer.from(head.padEnd(32 - tail.length, "0") + tail, "hex");
+}
+
+function isDnsName(name: string): boolean {
+  return name.length <= LONGEST_DNS_NAME && DNS_NAME.test(name);
+}
