@@ -1,6 +1,9 @@
+import { requirePrograms } from "../../lab/programs/programs.js";
 import { createScratchDirectory } from "../../lab/system/scratch-directory.js";
 
 export default async function setup(project) {
+  // Once, here, so that no worker spends its time limit on a download.
+  await requirePrograms("kube-apiserver", "etcd", "kubectl", "opa");
   const scratch = createScratchDirectory();
   project.provide("scratchRoot", scratch.path);
   return scratch.remove;
