@@ -35,3 +35,9 @@ export function typeName(value: unknown): string {
   if (Array.isArray(value)) return "an array";
   return typeof value === "object" ? "an object" : `a ${typeof value}`;
 }
+
+/** As `typeName`, for a protocol field, whose text may be quoted. */
+export function shown(value: unknown): string {
+  if (value === undefined) return "missing";
+  return typeof value === "string" ? JSON.stringify(value.slice(0, 256)) : typeName(value);
+}

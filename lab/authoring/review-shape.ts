@@ -1,5 +1,5 @@
 import type { HookKind } from "./hook-spec.js";
-import { isObject, type JsonObject, typeName } from "./json.js";
+import { isObject, type JsonObject, shown, typeName } from "./json.js";
 
 interface ReviewType {
   kind: string;
@@ -64,9 +64,4 @@ function findConversionProblem({ desiredAPIVersion, objects }: JsonObject): stri
 function needsText(value: unknown, field: string, mayBeEmpty = false): string | undefined {
   if (typeof value === "string" && (mayBeEmpty || value !== "")) return undefined;
   return `${field} is ${shown(value)}, but must be text`;
-}
-
-function shown(value: unknown): string {
-  if (value === undefined) return "missing";
-  return typeof value === "string" ? JSON.stringify(value.slice(0, 80)) : typeName(value);
 }

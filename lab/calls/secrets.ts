@@ -1,0 +1,52 @@
+import { mapMembers, redact } from "./redact.js";
+import { SecretMemory } from "./secret-memory.js";
+
+// One for the process: whatever prints text must know the secrets that any review brought in.
+const memory = new SecretMemory();
+
+// Secrets often hold plain words too, such as a user name. Hiding those wherever they occur in objects
+// would spoil the record of unrelated calls, so only long ones are looked for there.
+const SHORTEST_IN_OBJECTS = 12;
+// Protocol fields, which must stay readable whatever a Secret holds.
+const PROTOCOL_FIELDS = new Set(["apiVersion", "kind", "uid", "op", "operation", "patchType", "status"]);
+
+/** Notes the secrets in a review or an object. Call it before any code that might print them runs. */
+export function rememberSecrets(value: unknown): void {
+  redact(value, remember);
+}
+
+/** Free text without the secrets that this process has seen lately. */
+export function scrub(text: string): string {
+  return memory.scrub(text);
+}
+
+/** A review or an object that is safe to show or store. It is the same value if it holds no secret. */
+export function redactObject<Value>(object: Value): Value {
+  return scrubValue(redact(object, remember), SHORTEST_IN_OBJECTS);
+}
+
+/** As `scrub`, for all text within a JSON value. */
+export function scrubValue<Value>(value: Value, shortest?: number): Value {
+  if (typeof value === "string") return memory.scrub(value, shortest) as Value;
+  if (typeof value !== "object" || value === null) return value;
+  return mapMembers(value, (member, key) =>
+    typeof member === "string" && PROTOCOL_FIELDS.has(key) ? member : scrubValue(member, shortest),
+  );
+}
+
+/** Notes one secret in each spelling that a program is likely to print. */
+export function remember(secret: string, encoding?: "base64"): void {
+  const plain = encoding ? Buffer.from(secret, encoding).toString() : secret;
+  const spellings = new Set([secret, plain, Buffer.from(plain).toString("base64")]);
+  // Output arrives a line at a time.
+  const lines = plain.split("\n").map((line) => line.trim());
+  for (const line of lines) spellings.add(line).add(JSON.stringify(line).slice(1, -1));
+  if (lines.length === 1) {
+    // A handler takes `scheme:user:password` apart, and the password may hold colons itself.
+    const parts = plain.split(":");
+    for (let first = 1; first < Math.min(parts.length, 4); first++)
+      spellings.add(parts.slice(first).join(":"));
+    spellings.add(new URLSearchParams({ "": plain }).toString().slice(1));
+  }
+  for (const spelling of spellings) if (!/^(true|false|null)$/.test(spelling)) memory.add(spelling);
+}
