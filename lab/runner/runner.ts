@@ -1,0 +1,185 @@
+import { dirname, relative } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { HookSpec } from "../authoring/hook-spec.js";
+import type { Backend, BackendContext, Call, Reply } from "../server/backend.js";
+import { now } from "../system/clock.js";
+import { LabError } from "../system/errors.js";
+import { CodeVersion } from "./code-version.js";
+import { DEBUG_TIMEOUT_SECONDS, DebuggerPort } from "./debugger.js";
+import { findStale, type Graph, reachableFrom } from "./graph.js";
+import type { LoadProblem } from "./protocol.js";
+import type { Sources } from "./sources.js";
+import { mergeSaves, type NoticedSave } from "./watch.js";
+import type { LoadResult, WorkerProcess } from "./worker-process.js";
+import { Workers } from "./workers.js";
+
+// Ending the old process and starting a spare wait this long, to leave the cores to the first decisions.
+const HOUSEKEEPING_DELAY_MS = 40;
+// A file that is written in pieces fails to load until its last piece lands.
+const ERROR_DELAY_MS = 80;
+const LOAD_TIMEOUT_SECONDS = 15;
+
+/** Loads each save into a warm process, and switches to it only when it has loaded. */
+export class Runner implements Backend {
+  readonly folders: string[];
+  readonly #workers: Workers;
+  readonly #debugger?: DebuggerPort;
+  #sources?: Sources;
+  #version?: CodeVersion;
+  /** The newest attempt to load, while it runs and after it has failed. */
+  #attempt?: WorkerProcess;
+  /** Saved since the serving code was read. */
+  #unserved?: NoticedSave;
+  #settingsChanged = false;
+  /** The worker that will load the newest save once it is warm. */
+  #awaited?: WorkerProcess;
+  #housekeeping?: NodeJS.Timeout;
+  #closed = false;
+
+  constructor(
+    private readonly entries: string[],
+    private readonly context: BackendContext,
+    inspect: number | undefined,
+  ) {
+    this.folders = [...new Set(entries.map((entry) => dirname(entry)))];
+    this.#workers = new Workers(entries, context);
+    if (inspect !== undefined) this.#debugger = new DebuggerPort(inspect, (event) => context.emit(event));
+  }
+
+  get hooks(): readonly HookSpec[] {
+    return this.#version?.hooks ?? [];
+  }
+
+  async start(): Promise<void> {
+    const worker = this.#workers.start({});
+    const result = await this.#load(worker, new Set());
+    if (!("problem" in result)) this.#serve(worker, result.hooks);
+    else if (this.context.watch) this.#complain(result.problem);
+    else throw new LabError(this.#describe(result.problem), result.problem.fix);
+    if (!this.context.watch) return;
+
+    const { Sources } = await import("./sources.js");
+    this.#sources = new Sources(
+      this.entries,
+      (save) => void this.#reload(save),
+      (event) => this.context.emit(event),
+    );
+    await this.#follow();
+    this.#keepHouse();
+  }
+
+  call(call: Call): Promise<Reply> {
+    return this.#version?.call(call) ?? Promise.reject(new LabError("No code has loaded yet."));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#housekeeping);
+    this.#version?.abandon();
+    await Promise.all([this.#sources?.close(), this.#workers.close()]);
+  }
+
+  async #reload(noticed: NoticedSave): Promise<void> {
+    this.#unserved = mergeSaves(this.#unserved, noticed);
+    if (noticed.files.some((file) => this.#sources?.isSetting(file))) {
+      this.#settingsChanged = true;
+      this.#workers.dropSpare();
+    } else if (this.#awaited) return;
+
+    // Saves that come while the worker warms up join this one, so a burst loads once.
+    const worker = this.#workers.take(this.#reusableGraph());
+    this.#awaited = worker;
+    await worker.prepared;
+    if (this.#awaited !== worker) return worker.stop();
+    this.#awaited = undefined;
+    const save = this.#unserved ?? noticed;
+    const result = await this.#load(worker, new Set(save.files));
+    if (this.#attempt !== worker || this.#closed) return;
+
+    if ("problem" in result) {
+      await delay(ERROR_DELAY_MS);
+      if (this.#unserved === save && !this.#closed) this.#complain(result.problem);
+    } else if (result.changedEnvironment && worker.setup.rehearse && worker.setup.preload) {
+      this.#workers.dropSpare();
+      return this.#reload(save);
+    } else {
+      if (this.#unserved === save) {
+        this.#unserved = undefined;
+        this.#settingsChanged = false;
+      }
+      const version = this.#serve(worker, result.hooks);
+      this.context.reloaded({ ...save, version, loadedAt: now() });
+    }
+    this.#keepHouse();
+  }
+
+  async #load(worker: WorkerProcess, saved: Set<string>): Promise<LoadResult> {
+    void this.#attempt?.stop();
+    this.#attempt = worker;
+    const loading = worker.load(findStale(worker.graph, saved));
+    // Imports turn up while the code loads, and later through `import()`.
+    worker.on("graph", () => this.#keepHouse());
+    let timer: NodeJS.Timeout | undefined;
+    const overrun = new Promise<LoadResult>((resolve) => {
+      const problem = {
+        message: `The code did not finish loading in ${LOAD_TIMEOUT_SECONDS} s`,
+        fix: "Look for an endless loop, or an await that never settles, outside the handler.",
+      };
+      timer = setTimeout(resolve, LOAD_TIMEOUT_SECONDS * 1000, { problem });
+    });
+    const result = await Promise.race([loading, overrun]);
+    clearTimeout(timer);
+    if ("problem" in result) await worker.stop();
+    else if (result.changedEnvironment) this.#workers.preload = false;
+    return result;
+  }
+
+  #serve(worker: WorkerProcess, hooks: HookSpec[]): number {
+    const { context } = this;
+    const previous = this.#version;
+    const specs = this.#debugger
+      ? hooks.map((hook) => ({ ...hook, timeoutSeconds: DEBUG_TIMEOUT_SECONDS }))
+      : hooks;
+    this.#attempt = undefined;
+    this.#version = new CodeVersion((previous?.number ?? 0) + 1, specs, worker, {
+      failOpen: context.failOpen,
+      patient: this.#debugger !== undefined,
+      workerFor: (graph) => this.#workers.start(graph),
+      restarted: (successor) => this.#debugger?.moveTo(successor.on("graph", () => this.#keepHouse())),
+      complain: (failure) => context.emit({ event: "error", during: "call", ...failure }),
+    });
+    this.#debugger?.moveTo(worker);
+    if (previous) setTimeout(() => previous.retire(), this.#debugger ? 0 : HOUSEKEEPING_DELAY_MS);
+    return this.#version.number;
+  }
+
+  #keepHouse(): void {
+    if (!this.#sources || this.#closed) return;
+    clearTimeout(this.#housekeeping);
+    this.#housekeeping = setTimeout(() => {
+      void this.#follow();
+      if (!this.#awaited && !this.#attempt?.isAlive) this.#workers.warm(this.#reusableGraph());
+    }, HOUSEKEEPING_DELAY_MS);
+  }
+
+  async #follow(): Promise<void> {
+    await this.#sources?.follow([this.#version?.worker ?? [], this.#attempt ?? []].flat());
+  }
+
+  #reusableGraph(): Graph {
+    if (!this.#version || this.#settingsChanged) return {};
+    return reachableFrom(this.#version.worker.graph, this.entries);
+  }
+
+  #complain(problem: LoadProblem): void {
+    const state = this.#version
+      ? `The last good code (version ${this.#version.number}) is still serving.`
+      : "No hook is served until a save loads.";
+    const message = `${problem.message.replace(/\.$/, "")}. ${state}`;
+    this.context.emit({ event: "error", during: "load", file: this.entries[0], ...problem, message });
+  }
+
+  #describe({ message, file = this.entries[0] ?? "", line, column }: LoadProblem): string {
+    return `${[relative(process.cwd(), file), line, column].filter(Boolean).join(":")}: ${message}`;
+  }
+}

@@ -1,0 +1,83 @@
+// The process that runs one version of the user's code.
+import { register } from "node:module";
+import { Socket } from "node:net";
+import { pathToFileURL } from "node:url";
+import { checkDistinct, collectHooks, type Hook, specOf } from "../../authoring/collect.js";
+import { describeError } from "../../system/errors.js";
+import type { Staleness } from "../graph.js";
+import { COMMAND_FD, type Command, REPORT_FD, readLines, type WorkerSetup } from "../protocol.js";
+import { startCall, traceCalls } from "./calls.js";
+import { registerCommonJs } from "./commonjs.js";
+import type { LoaderData } from "./loader.js";
+import { describeLoadError } from "./problems.js";
+import { Recorder } from "./recorder.js";
+import { rehearse } from "./rehearse.js";
+import { report } from "./report.js";
+import { RENEW } from "./specifiers.js";
+
+const hooks = new Map<string, Hook>();
+let setup: WorkerSetup;
+let recorder: Recorder;
+let call: { id: number; path: string } | undefined;
+
+const commands = new Socket({ fd: COMMAND_FD, writable: false }).on("close", () => process.exit());
+readLines(commands, (line) => {
+  if (call) {
+    startCall(call.id, hooks.get(call.path) as Hook, line, setup.failOpen);
+    call = undefined;
+    return;
+  }
+  const command: Command = JSON.parse(line);
+  if (command.type === "call") call = command;
+  else if (command.type === "prepare") void prepare(command);
+  else if (command.type === "load") void load(command);
+  else if (command.type === "inspect") void inspect(command.port);
+  else report({ type: "pong" });
+});
+
+async function prepare(given: WorkerSetup): Promise<void> {
+  setup = given;
+  const { graph, tsconfig } = setup;
+  try {
+    if (tsconfig) process.env.TSX_TSCONFIG_PATH = tsconfig;
+    recorder = new Recorder(graph, REPORT_FD);
+    register<LoaderData>("./loader.js", import.meta.url, { data: { graph, tsconfig } });
+    registerCommonJs(recorder);
+    if (setup.rehearse) await rehearse(setup);
+    report({ type: "prepared" });
+  } catch (error) {
+    report({ type: "load-failed", problem: { ...describeError(error), file: tsconfig } });
+  }
+}
+
+async function load({ changed, relinked }: Staleness): Promise<void> {
+  const environment = JSON.stringify(process.env);
+  const found: Hook[] = [];
+  let file = "";
+  const fail = (error: unknown): void =>
+    report({ type: "load-failed", problem: describeLoadError(error, file) });
+  process.on("uncaughtException", fail);
+  recorder.forget(changed);
+  try {
+    for (file of setup.entries) {
+      const stale = { changed: file === setup.entries[0] ? changed : [], relinked };
+      const namespace = await import(RENEW + JSON.stringify({ ...stale, entry: pathToFileURL(file).href }));
+      found.push(...collectHooks(namespace, file));
+      checkDistinct(found, file);
+    }
+  } catch (error) {
+    return fail(error);
+  }
+  process.off("uncaughtException", fail);
+  for (const hook of found) hooks.set(hook.path, hook);
+  traceCalls();
+  const changedEnvironment = JSON.stringify(process.env) !== environment;
+  report({ type: "loaded", hooks: found.map(specOf), changedEnvironment });
+}
+
+async function inspect(port: number): Promise<void> {
+  const inspector = await import("node:inspector");
+  // Whoever reaches the debugger can run any code, so it stays on loopback.
+  inspector.open(port, "127.0.0.1");
+  report({ type: "inspecting", url: inspector.url() });
+}

@@ -1,0 +1,52 @@
+import type { BackendContext } from "../server/backend.js";
+import { findTsconfig } from "./entries.js";
+import type { Graph } from "./graph.js";
+import { WorkerProcess } from "./worker-process.js";
+
+/** Starts every worker, keeps one spare warm, and ends them all. */
+export class Workers {
+  /** Off once the user's code is seen to set the environment, which packages must then load after. */
+  preload = true;
+  readonly #all = new Set<WorkerProcess>();
+  #spare?: WorkerProcess;
+  #closed = false;
+
+  constructor(
+    private readonly entries: string[],
+    private readonly context: BackendContext,
+  ) {}
+
+  /** Has a spare rehearse `graph`, unless one is there. */
+  warm(graph: Graph): void {
+    if (!this.#closed && !this.#spare?.isAlive) this.#spare = this.start(graph, true);
+  }
+
+  /** The spare, or else a new worker that knows `graph`. */
+  take(graph: Graph): WorkerProcess {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    return spare?.isAlive ? spare : this.start(graph);
+  }
+
+  dropSpare(): void {
+    void this.#spare?.stop();
+    this.#spare = undefined;
+  }
+
+  start(graph: Graph, rehearse = false): WorkerProcess {
+    const { entries, preload, context } = this;
+    const worker = new WorkerProcess(
+      { entries, graph, tsconfig: findTsconfig(entries), failOpen: context.failOpen, rehearse, preload },
+      (event) => context.emit(event),
+    );
+    this.#all.add(worker);
+    void worker.ended.then(() => this.#all.delete(worker));
+    if (this.#closed) void worker.stop();
+    return worker;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#all].map((worker) => worker.stop()));
+  }
+}
