@@ -105,7 +105,7 @@ function* patchProblems(
   response: JsonObject,
   isStrict: boolean,
 ): Generator<Problem> {
-  const { patch, patchType } = response;
+  const { patch, patchType = null } = response;
   if (
     patch &&
     (typeof patch !== "string" || !BASE64.test(patch) || patch.replace(/[\r\n]/g, "").length % 4 !== 0)
@@ -117,7 +117,7 @@ function* patchProblems(
     };
   }
   if (hook.kind === "validating") {
-    if (isStrict && (patch || patchType)) {
+    if (isStrict && (patch || patchType !== null)) {
       yield {
         message: `a validating hook may not send response.${patch ? "patch" : "patchType"}`,
         fix: "Leave out patch and patchType, or register the hook as mutating.",
@@ -125,17 +125,17 @@ function* patchProblems(
     }
     return;
   }
-  if (isStrict && patch && !patchType) {
+  if (isStrict && patch && patchType === null) {
     yield { message: "the reply has a patch but no patchType", fix: 'Add patchType: "JSONPatch".' };
   }
-  if (isStrict && patchType && !patch) {
+  if (isStrict && patchType !== null && !patch) {
     yield {
       message: "the reply has a patchType but no patch",
       fix: "Leave patchType out when nothing changes.",
     };
   }
   if (!patch || response.allowed !== true) return;
-  if (isStrict && patchType && patchType !== "JSONPatch") {
+  if (isStrict && patchType !== null && patchType !== "JSONPatch") {
     yield { message: `response.patchType is ${shown(patchType)}`, fix: 'The only type is "JSONPatch".' };
   }
   const operations = decodePatch(patch);

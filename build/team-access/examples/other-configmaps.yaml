@@ -1,0 +1,10 @@
+# The hook has no opinion, and RBAC allows.
+apiVersion: authorization.k8s.io/v1
+kind: SubjectAccessReview
+spec:
+  user: red-1
+  groups: ["team:red"]
+  resourceAttributes:
+    namespace: team-blue
+    verb: list
+    resource: configmaps

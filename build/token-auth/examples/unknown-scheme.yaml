@@ -1,0 +1,5 @@
+# Rejected without asking anyone.
+apiVersion: authentication.k8s.io/v1
+kind: TokenReview
+spec:
+  token: "some-other-token"
