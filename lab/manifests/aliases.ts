@@ -1,3 +1,4 @@
+import { isRecord } from "./document.js";
 import { errorAt, MAX_ALIAS_GROWTH, MAX_DEPTH, type Place, tooDeep } from "./limits.js";
 
 // No YAML text can hold this unescaped, so it cannot be mistaken for a user's key.
@@ -7,10 +8,6 @@ let marks = 0;
 /** Stands in for an unquoted `<<` until `expandAliases`, because js-yaml merges in another order than kubectl. */
 export function markMerge(): string {
   return MERGE_MARK + marks++;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A copy that shares no value with itself, with `<<` applied. Refuses a document that explodes. */

@@ -11,3 +11,7 @@ export function countLines(text: string, from = 0, to = text.length): number {
   for (let at = from; at < to; at++) if (text.charCodeAt(at) === 10) count++;
   return count;
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

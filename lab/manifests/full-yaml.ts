@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as JsYaml from "js-yaml";
-import { expandAliases, isRecord, markMerge } from "./aliases.js";
-import { countLines, type Document } from "./document.js";
+import { expandAliases, markMerge } from "./aliases.js";
+import { countLines, type Document, isRecord } from "./document.js";
 import { errorAt, MAX_DEPTH, type Place, tooDeep } from "./limits.js";
 import { resolveScalar } from "./scalars.js";
 

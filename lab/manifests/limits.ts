@@ -14,8 +14,8 @@ export interface Place {
   line: number;
 }
 
-export function errorAt({ file, line }: Place, cause: string, fix: string): LabError {
-  return new LabError(`${file}:${line}: ${cause}`, fix);
+export function errorAt({ file, line }: Place, cause: string, fix: string): LabError & Place {
+  return Object.assign(new LabError(`${file}:${line}: ${cause}`, fix), { file, line });
 }
 
 export function tooDeep(place: Place): LabError {

@@ -1,5 +1,5 @@
 import type { KubeObject, Manifest } from "../cluster/objects.js";
-import { isRecord } from "./aliases.js";
+import { type Document, isRecord } from "./document.js";
 import { errorAt, type Place } from "./limits.js";
 import { eachDocument } from "./yaml.js";
 
@@ -10,9 +10,12 @@ export function parseManifests(text: string, file: string): Manifest[] {
 
 /** As `parseManifests`, one object at a time. */
 export function* eachManifest(text: string, file: string): Generator<Manifest> {
-  for (const { value, line, itemLines } of eachDocument(text, file)) {
-    yield* unpack(value, { file, line }, itemLines);
-  }
+  for (const document of eachDocument(text, file)) yield* manifestsOf(document, file);
+}
+
+/** The object in a document, or the items of a list. */
+export function manifestsOf({ value, line, itemLines }: Document, file: string): Iterable<Manifest> {
+  return unpack(value, { file, line }, itemLines);
 }
 
 function* unpack(value: unknown, place: Place, itemLines: number[] = []): Generator<Manifest> {

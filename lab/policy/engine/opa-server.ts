@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import { LabError } from "../../system/errors.js";
+import { spawnOwned } from "../../system/owned-process.js";
+import { poll } from "../../system/poll.js";
+import { OpaClient } from "./opa-client.js";
+import { moduleId, regoError, withUserPlaces } from "./opa-errors.js";
+import {
+  findOpa,
+  type OpaOptions,
+  opaEnvironment,
+  PROGRAM_PATHS,
+  type Program,
+  refuseNetworkUse,
+  writeProgram,
+} from "./workspace.js";
+
+export interface OpaServer {
+  /** Evaluates `data.<path>`, or with PUT stores a document there. `body` is JSON. */
+  data<Result>(method: "POST" | "PUT", path: string, body: string, signal?: AbortSignal): Promise<Result>;
+  /** Changes to `next` in place, if one write can do that. A module that does not compile changes nothing. */
+  update(next: Program): Promise<boolean>;
+  stop(): Promise<void>;
+}
+
+// Collecting garbage is a third of OPA's work on batches. The soft limit keeps a large inventory in bounds.
+const GO_SETTINGS = { GOGC: "800", GOMEMLIMIT: "192MiB" };
+const START_LIMIT_MS = 120_000;
+
+const prints = ({ modules }: Program): boolean => modules.some(({ text }) => /\bprint\(/.test(text));
+
+/** Starts the real OPA on a socket in a private folder, and resolves once it has compiled the program. */
+export async function startOpa(first: Program, options: OpaOptions): Promise<OpaServer> {
+  let program = first;
+  await refuseNetworkUse(program, options);
+  const opa = await findOpa();
+  const scratch = writeProgram(program);
+  const socketPath = join(scratch.path, "opa.sock");
+  const args = [
+    ...[
+      "run",
+      "--server",
+      `--addr=unix://${socketPath}`,
+      "--skip-version-check",
+      "--optimize-store-for-read-speed",
+    ],
+    // OPA drops `print` calls unless it logs at this level.
+    ...[`--log-level=${prints(program) ? "info" : "error"}`, ...program.flags, ...PROGRAM_PATHS],
+  ];
+  const owned = spawnOwned(opa, args, {
+    cwd: scratch.path,
+    env: { ...opaEnvironment(options), ...GO_SETTINGS },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let output = "";
+  let ending: string | undefined;
+  for (const stream of [owned.child.stdout, owned.child.stderr]) {
+    stream?.setEncoding("utf8").on("data", (chunk: string) => {
+      output = (output + chunk).replace(/^\{.*\}\n/gm, (line) => {
+        const { line: place, msg } = JSON.parse(line) as { line?: string; msg: string };
+        if (place) options.onPrint?.(`${withUserPlaces(place, program.modules)}: ${msg}`);
+        return "";
+      });
+    });
+  }
+  owned.child.once("close", async () => {
+    ending = await owned.ended;
+  });
+
+  const client = new OpaClient(socketPath);
+  const stop = async (): Promise<void> => {
+    client.close();
+    await owned.stop();
+    scratch.remove();
+  };
+
+  try {
+    await poll(
+      () => {
+        if (ending) throw output ? regoError(output, program.modules) : new LabError(`${opa} ${ending}.`);
+        return client.isListening();
+      },
+      {
+        timeoutMs: START_LIMIT_MS,
+        intervalMs: 1,
+        onTimeout: () => new LabError("OPA did not start in time."),
+      },
+    );
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  return {
+    data: (method, path, body, signal) =>
+      client.send({ method, path: `/v1/data/${path}`, signal }, body, program.modules),
+    async update(next) {
+      const settings = (of: Program): string =>
+        JSON.stringify([of.flags, of.data, of.modules.length, prints(of)]);
+      const changed = [...next.modules.entries()].filter(
+        ([at, { text }]) => text !== program.modules[at]?.text,
+      );
+      if (ending || changed.length > 1 || settings(next) !== settings(program)) return false;
+      await refuseNetworkUse(next, options);
+      for (const [index, { text }] of changed) {
+        await client.send({ method: "PUT", path: `/v1/policies/${moduleId(index)}` }, text, next.modules);
+      }
+      program = next;
+      return true;
+    },
+    stop,
+  };
+}

@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, relative, sep } from "node:path";
+import type { Manifest } from "../../cluster/objects.js";
+import { isRecord } from "../../manifests/document.js";
+import { errorAt } from "../../manifests/limits.js";
+import { manifestsOf } from "../../manifests/parse.js";
+import { listFiles, readText } from "../../manifests/read.js";
+import { parseYaml } from "../../manifests/yaml.js";
+import { LabError } from "../../system/errors.js";
+import { groupOf } from "../match.js";
+import type { Constraint, Policy, PolicySet } from "../model.js";
+import { CONSTRAINT_GROUP, readConstraint, specOf } from "./constraints.js";
+import { isTestFile, readPackages } from "./packages.js";
+import { readRegoPolicies, unsetParameters } from "./rego-policies.js";
+import { kindOfTemplate, readTemplate, TEMPLATE_GROUP } from "./templates.js";
+
+export const POLICY_FILE = /\.(rego|ya?ml|json)$/i;
+export const GENERATED_HEADER = "# Written by `hooklab policy generate`. Edit the source, not this file.\n";
+
+interface GatekeeperObject extends Manifest {
+  fileText: string;
+  isGenerated: boolean;
+}
+
+export const isRegoFile = (file: string): boolean => /\.rego$/i.test(file);
+export const isDataFile = (file: string): boolean => /^data\.(ya?ml|json)$/i.test(basename(file));
+
+/** Reads a policy folder, or one file. Throws when it holds nothing to enforce. */
+export function loadPolicies(directory: string): PolicySet {
+  const set = loadDefinitions(directory);
+  if (set.constraints.length > 0) return set;
+  throw new LabError(
+    `${directory}: no policy to enforce, because no ConstraintTemplate has a Constraint`,
+    `Add a Constraint of kind ${set.policies[0]?.kind} to the folder.`,
+  );
+}
+
+/** As `loadPolicies`, but templates need no Constraint. */
+export function loadDefinitions(directory: string): PolicySet {
+  if (!existsSync(directory)) {
+    throw new LabError(
+      `${directory}: no such policy folder`,
+      "Name the folder of your policies with --policy.",
+    );
+  }
+  const files = listFiles([directory], POLICY_FILE);
+  const packages = readPackages(files.filter((file) => isRegoFile(file) && !isTestFile(file)));
+  const implied = readRegoPolicies(packages);
+  const objects = files
+    .filter((file) => !isRegoFile(file) && !isDataFile(file))
+    .flatMap(readGatekeeperObjects);
+  const { templates, written } = withoutGeneratedCopies(objects, implied);
+
+  const fromTemplates = templates.map((template) => readTemplate(template, template.fileText));
+  const policies = [...implied.map(({ policy }) => policy), ...fromTemplates];
+  refuseSharedKinds(fromTemplates);
+  const explicit = written.map((manifest) => readConstraint(manifest, policyFor(manifest, policies)));
+  if (policies.length === 0) {
+    throw new LabError(
+      `${directory}: no policy found`,
+      "Give a folder with Rego that has `deny`, `violation` or `warn` rules, or ConstraintTemplates with Constraints.",
+    );
+  }
+  const isUnbound = (policy: Policy): boolean => !explicit.some((constraint) => constraint.policy === policy);
+  const remaining = implied.filter(({ policy }) => isUnbound(policy));
+  return {
+    policies,
+    constraints: [...remaining, ...explicit].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name))),
+    modules: [...packages, ...fromTemplates].flatMap(({ modules }) => modules),
+    data: readData(directory, files),
+    notices: [
+      ...fromTemplates
+        .filter(isUnbound)
+        .map(({ file, kind }) => `${file}: ${kind} has no Constraint, so it is not run.`),
+      ...remaining.filter((constraint) => unsetParameters(constraint).length > 0).map(describeUnset),
+    ],
+  };
+}
+
+function describeUnset(constraint: Constraint): string {
+  const { file, policy } = constraint;
+  return `${file}: no value for ${unsetParameters(constraint).join(", ")}. Add a \`default\`, or a ${policy.kind} Constraint.`;
+}
+
+/** A policy folder often holds sample manifests and other YAML too, which are none of our business. */
+function readGatekeeperObjects(file: string): GatekeeperObject[] {
+  const fileText = readText(file);
+  if (!/gatekeeper\.sh|ConstraintTemplate|\0/.test(fileText)) return [];
+  const isGenerated = fileText.includes(GENERATED_HEADER.trim());
+  return parseYaml(fileText, file)
+    .filter(
+      ({ value }) =>
+        isRecord(value) &&
+        (/gatekeeper/.test(`${value.apiVersion}`) || /^(List|ConstraintTemplate)/.test(`${value.kind}`)),
+    )
+    .flatMap((document) => [...manifestsOf(document, file)])
+    .map((manifest) => ({ ...manifest, fileText, isGenerated }));
+}
+
+/** What hooklab or konstraint generated from a source in this folder may be stale, so the source wins. */
+function withoutGeneratedCopies(
+  objects: GatekeeperObject[],
+  implied: Constraint[],
+): Record<"templates" | "written", GatekeeperObject[]> {
+  const inGroup = (group: string): GatekeeperObject[] =>
+    objects.filter(({ object }) => groupOf(object.apiVersion) === group);
+  const templates = inGroup(TEMPLATE_GROUP).filter(({ object }) => object.kind === "ConstraintTemplate");
+  const regoKinds = new Set(implied.map(({ policy }) => policy.kind));
+  const sourceKinds = new Set([
+    ...regoKinds,
+    ...templates.filter((found) => !found.isGenerated).map(kindOfTemplate),
+  ]);
+  const copiedKinds = new Set(templates.map(kindOfTemplate).filter((kind) => regoKinds.has(kind)));
+  const isKonstraints = ({ object }: Manifest): boolean =>
+    copiedKinds.has(object.kind) &&
+    object.metadata?.name === object.kind.toLowerCase() &&
+    !specOf(object).parameters;
+  return {
+    templates: templates.filter(
+      (found) => !(found.isGenerated ? sourceKinds : regoKinds).has(kindOfTemplate(found)),
+    ),
+    written: inGroup(CONSTRAINT_GROUP).filter((found) =>
+      found.isGenerated ? !sourceKinds.has(found.object.kind) : !isKonstraints(found),
+    ),
+  };
+}
+
+export function refuseSharedKinds(policies: readonly Policy[]): void {
+  for (const policy of policies) {
+    const first = policies.find(({ kind }) => kind === policy.kind);
+    if (first === policy) continue;
+    throw errorAt(
+      policy,
+      `the kind ${policy.kind} is also defined by ${first?.file}`,
+      "Rename or remove one of them.",
+    );
+  }
+}
+
+function policyFor(manifest: Manifest, policies: Policy[]): Policy {
+  const { kind } = manifest.object;
+  const candidates = policies.filter((policy) => policy.kind === kind);
+  refuseSharedKinds(candidates);
+  if (candidates[0]) return candidates[0];
+  throw errorAt(
+    manifest,
+    `no ConstraintTemplate or policy defines the kind ${kind}`,
+    `Add its template to the folder. The kinds here are: ${policies.map((policy) => policy.kind).join(", ") || "none"}.`,
+  );
+}
+
+/** As in an OPA bundle, `teams/data.yaml` becomes `data.teams`. */
+export function readData(directory: string, files: readonly string[]): Record<string, unknown> {
+  const data: Record<string, unknown> = Object.create(null);
+  for (const file of files.filter(isDataFile)) {
+    const value = parseYaml(readText(file), file)[0]?.value ?? {};
+    if (!isRecord(value)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
+    let parent = data;
+    for (const step of relative(directory, dirname(file)).split(sep).filter(Boolean)) {
+      parent[step] = Object.assign(Object.create(null), parent[step]);
+      parent = parent[step] as Record<string, unknown>;
+    }
+    Object.assign(parent, value);
+  }
+  return data;
+}
