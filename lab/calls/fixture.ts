@@ -1,0 +1,22 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { CallEvent } from "../session/events.js";
+import { describeError, errorCode, LabError } from "../system/errors.js";
+import { LOG_FORMAT } from "./log.js";
+
+/** A call as a file to commit: a log record, indented, without the stack, whose paths are this machine's. */
+export function formatFixture(call: CallEvent): string {
+  const failure = call.failure && { message: call.failure.message };
+  return `${JSON.stringify({ format: LOG_FORMAT, ...call, failure }, null, 2)}\n`;
+}
+
+/** Writes a fixture, and never over an existing file. */
+export function saveFixture(call: CallEvent, file: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, formatFixture(call), { flag: "wx" });
+  } catch (cause) {
+    const why = errorCode(cause) === "EEXIST" ? "it already exists" : describeError(cause).message;
+    throw new LabError(`Cannot write ${file}: ${why}.`, "Choose another name.", { cause });
+  }
+}

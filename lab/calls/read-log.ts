@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
+import { join } from "node:path";
+import { isHookKind } from "../authoring/check-definition.js";
+import { fieldsOf } from "../authoring/json.js";
+import { findReviewProblem } from "../authoring/review-shape.js";
+import type { CallEvent } from "../session/events.js";
+import { errorCode, LabError } from "../system/errors.js";
+import { findStateDirectory } from "../system/state-directory.js";
+import { LOG_FILE, LOG_FORMAT, OLDER_LOG_FILE } from "./log.js";
+import { parseJson } from "./redact.js";
+
+export interface LogSource {
+  /** Oldest first. */
+  files: string[];
+  /** Is told of each line that is passed over, such as one that a crash cut short. */
+  onDamage?(file: string, line: number): void;
+}
+
+// A call holds a review of at most 7 MiB, with its reply and its patch.
+const LONGEST_RECORD = 64 * 2 ** 20;
+
+/** The log of the lab that ran in `directory` or above it. */
+export function findLogFiles(directory: string): string[] {
+  const state = findStateDirectory(directory, LOG_FILE) ?? findStateDirectory(directory, OLDER_LOG_FILE);
+  if (state) return [OLDER_LOG_FILE, LOG_FILE].map((name) => join(state, name)).filter(existsSync);
+  throw new LabError(
+    `There is no call log in ${directory} or above it.`,
+    "Run hooklab dev here and send it some requests, or name a log with --log FILE.",
+  );
+}
+
+/** The calls in logs and fixtures, one at a time, so memory does not grow with their size. */
+export async function* readCalls({ files, onDamage }: LogSource): AsyncGenerator<CallEvent> {
+  // All are opened first, because a running lab may rotate them meanwhile.
+  const handles: FileHandle[] = [];
+  try {
+    for (const file of files) handles.push(await openLog(file));
+    for (const [index, handle] of handles.entries()) yield* readFile(files[index] ?? "", handle, onDamage);
+  } finally {
+    await Promise.all(handles.map((handle) => handle.close()));
+  }
+}
+
+async function* readFile(
+  file: string,
+  handle: FileHandle,
+  onDamage: LogSource["onDamage"],
+): AsyncGenerator<CallEvent> {
+  let lineNumber = 0;
+  let isOurs = false;
+  for await (const lines of readRecords(file, handle)) {
+    for (const line of lines) {
+      lineNumber++;
+      const text = line.trim();
+      if (text === "") continue;
+      const record = fieldsOf(parseJson(text));
+      if (Number(record.format) > LOG_FORMAT) {
+        throw new LabError(
+          `${file}:${lineNumber}: this call is in format ${record.format}, and this hooklab reads up to ${LOG_FORMAT}.`,
+          "Upgrade hooklab.",
+        );
+      }
+      // The output of `dev --json` is a log too, with other events among the calls.
+      const isOtherEvent = typeof record.event === "string" && record.event !== "call";
+      isOurs ||=
+        typeof record.event === "string" || /^\{"(format|event)"/.test(text) || '{"format"'.startsWith(text);
+      if (isCall(record)) yield record as unknown as CallEvent;
+      else if (!isOurs) {
+        throw new LabError(
+          `${file}:${lineNumber}: this is not a recorded call.`,
+          "Give a log from .hooklab, the output of hooklab calls --json, or a fixture from hooklab calls --save.",
+        );
+      } else if (!isOtherEvent) onDamage?.(file, lineNumber);
+    }
+  }
+}
+
+/** Batches of lines. A fixture is indented for people to read, so it comes as one. */
+async function* readRecords(file: string, handle: FileHandle): AsyncGenerator<string[]> {
+  let rest = "";
+  let isFixture: boolean | undefined;
+  for await (const chunk of handle.createReadStream({ encoding: "utf8", autoClose: false })) {
+    isFixture ??= /^\s*\{\s*\n\s+"/.test(chunk);
+    const [first = "", ...others]: string[] = isFixture ? [chunk] : chunk.split("\n");
+    rest += first;
+    if (rest.length > LONGEST_RECORD) {
+      throw new LabError(`${file}: a record is longer than 64 MiB.`, "Check that this is a call log.");
+    }
+    if (others.length === 0) continue;
+    const lines = [rest, ...others];
+    rest = lines.pop() ?? "";
+    yield lines;
+  }
+  yield [rest];
+}
+
+async function openLog(file: string): Promise<FileHandle> {
+  const handle = await open(file).catch((cause) => {
+    const why = errorCode(cause) === "ENOENT" ? "no such file" : `cannot be read (${errorCode(cause)})`;
+    throw new LabError(`${file}: ${why}.`, "Check the path.", { cause });
+  });
+  if (!(await handle.stat()).isDirectory()) return handle;
+  await handle.close();
+  throw new LabError(`${file} is a folder.`, "Name the log or fixture files themselves.");
+}
+
+function isCall(record: Record<string, unknown>): boolean {
+  const { event, kind, hook, path, operation, decision, time, ms, request } = record;
+  return (
+    event === "call" &&
+    isHookKind(kind) &&
+    [hook, path, operation, decision, time].every((field) => typeof field === "string") &&
+    typeof ms === "number" &&
+    findReviewProblem(kind, request) === undefined
+  );
+}

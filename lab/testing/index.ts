@@ -1,0 +1,3 @@
+export { callHook, type HookResult } from "./call-hook.js";
+export { type Fixture, readFixture, readObject } from "./files.js";
+export * from "./reviews.js";
