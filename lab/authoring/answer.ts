@@ -45,9 +45,9 @@ export function answerJson(
   hook: Hook,
   body: string | Buffer,
   options: AnswerOptions & { review?: Review } = {},
-): Promise<{ body: string; failure?: Failure }> {
+): Promise<{ body: string; review: object; failure?: Failure }> {
   const review = options.review ?? JSON.parse(body.toString());
-  return attempt(hook, review, body, options, (reply) => ({ body: stringifyExactly(reply) }));
+  return attempt(hook, review, body, options, (reply) => ({ body: stringifyExactly(reply), review: reply }));
 }
 
 async function attempt<Packed>(
