@@ -2,6 +2,7 @@ import { failureReview } from "../authoring/answer.js";
 import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Call, Reply } from "../server/backend.js";
 import { CallQueue, type PendingCall } from "./call-queue.js";
+import { millisecondsToAnswer, timeoutSecondsOf } from "./deadline.js";
 import type { Graph } from "./graph.js";
 import type { Failure } from "./protocol.js";
 import type { WorkerProcess } from "./worker-process.js";
@@ -17,9 +18,6 @@ export interface VersionHost {
   complain(failure: Failure): void;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 10;
-// The apiserver's own clock started earlier, and our message has to reach it before that runs out.
-const TIMEOUT_MARGIN_MS = 250;
 // Each process that is stuck in a loop takes a core.
 const MOST_BLOCKED_PROCESSES = 2;
 const MOST_LOSSES = 2;
@@ -51,10 +49,10 @@ export class CodeVersion {
 
   call(call: Call): Promise<Reply> {
     return new Promise((resolve) => {
-      const seconds = call.hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+      const seconds = timeoutSecondsOf(call.hook);
       const overrun = (): void =>
         pending.fail({ message: describeOverrun(seconds, pending.queue?.isBlocked) });
-      const timer = setTimeout(overrun, seconds * 1000 - TIMEOUT_MARGIN_MS);
+      const timer = setTimeout(overrun, millisecondsToAnswer(call.hook));
       const pending: PendingCall = {
         id: ++this.#lastId,
         call,

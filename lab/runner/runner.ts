@@ -5,6 +5,7 @@ import type { Backend, BackendContext, Call, Reply } from "../server/backend.js"
 import { now } from "../system/clock.js";
 import { LabError } from "../system/errors.js";
 import { CodeVersion } from "./code-version.js";
+import { within } from "./deadline.js";
 import { DEBUG_TIMEOUT_SECONDS, DebuggerPort } from "./debugger.js";
 import { findStale, type Graph, reachableFrom } from "./graph.js";
 import type { LoadProblem } from "./protocol.js";
@@ -18,6 +19,12 @@ const HOUSEKEEPING_DELAY_MS = 40;
 // A file that is written in pieces fails to load until its last piece lands.
 const ERROR_DELAY_MS = 80;
 const LOAD_TIMEOUT_SECONDS = 15;
+const LOAD_OVERRUN: LoadResult = {
+  problem: {
+    message: `The code did not finish loading in ${LOAD_TIMEOUT_SECONDS} s`,
+    fix: "Look for an endless loop, or an await that never settles, outside the handler.",
+  },
+};
 
 /** Loads each save into a warm process, and switches to it only when it has loaded. */
 export class Runner implements Backend {
@@ -119,16 +126,7 @@ export class Runner implements Backend {
     const loading = worker.load(findStale(worker.graph, saved));
     // Imports turn up while the code loads, and later through `import()`.
     worker.on("graph", () => this.#keepHouse());
-    let timer: NodeJS.Timeout | undefined;
-    const overrun = new Promise<LoadResult>((resolve) => {
-      const problem = {
-        message: `The code did not finish loading in ${LOAD_TIMEOUT_SECONDS} s`,
-        fix: "Look for an endless loop, or an await that never settles, outside the handler.",
-      };
-      timer = setTimeout(resolve, LOAD_TIMEOUT_SECONDS * 1000, { problem });
-    });
-    const result = await Promise.race([loading, overrun]);
-    clearTimeout(timer);
+    const result = await within(LOAD_TIMEOUT_SECONDS * 1000, loading, LOAD_OVERRUN);
     if ("problem" in result) await worker.stop();
     else if (result.changedEnvironment) this.#workers.preload = false;
     return result;

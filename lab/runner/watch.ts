@@ -19,6 +19,8 @@ export interface WatchTarget {
   folders?: Iterable<string>;
   /** Which files under `folders` count. All do by default. */
   filter?(file: string): boolean;
+  /** Which folders under `folders` are looked into. All are by default. */
+  enters?(folder: string): boolean;
 }
 
 // An editor may empty a file, or move it away, just before it writes the new content.
@@ -44,7 +46,7 @@ export class SaveWatcher {
   }
 
   /** Replaces what is followed. Resolves once saves are seen; it is free when the paths are the same. */
-  follow({ files = [], folders = [], filter = () => true }: WatchTarget): Promise<void> {
+  follow({ files = [], folders = [], filter = () => true, enters = () => true }: WatchTarget): Promise<void> {
     const before = this.#target;
     const target = { files: new Set(files), folders: [...folders], filter };
     this.#target = target;
@@ -52,7 +54,7 @@ export class SaveWatcher {
       target.files.size === before.files.size &&
       [...target.files].every((file) => before.files.has(file)) &&
       target.folders.join("\0") === before.folders.join("\0");
-    if (!isSame) this.#opened = this.#opened.then(() => this.#reopen());
+    if (!isSame) this.#opened = this.#opened.then(() => this.#reopen(enters));
     return this.#opened;
   }
 
@@ -64,7 +66,7 @@ export class SaveWatcher {
   }
 
   /** The new watcher is ready before the old one closes, so that no save falls between them. */
-  async #reopen(): Promise<void> {
+  async #reopen(enters: (folder: string) => boolean): Promise<void> {
     if (this.#closed) return;
     const { files, folders } = this.#target;
     const roots = new Set([...folders, ...[...files].map((file) => dirname(file))]);
@@ -77,7 +79,9 @@ export class SaveWatcher {
         atomic: false,
         ignored: (path, stats) =>
           !roots.has(path) &&
-          !(stats?.isFile() ? this.#wants(path) : files.has(path) || this.#encloses(path)),
+          !(stats?.isFile()
+            ? this.#wants(path)
+            : files.has(path) || (this.#encloses(path) && (!stats || enters(path)))),
       });
       // Chokidar throttles its own events, which delays or drops quick saves; the raw ones come at once.
       watcher.on("raw", (_event, name, details) => {

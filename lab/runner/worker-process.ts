@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import type { LabEvent } from "../session/events.js";
+import type { LabEvent, OutputEvent } from "../session/events.js";
 import { type OwnedProcess, spawnOwned } from "../system/owned-process.js";
 import { packageFile } from "../system/package-files.js";
 import { applyChange, type Graph, type GraphChange, type Staleness } from "./graph.js";
@@ -23,7 +23,7 @@ const NEWLINE = 0x0a;
 const SPACE = 0x20;
 
 /** Turns what a child prints into `output` events. */
-export function forwardOutput({ child }: OwnedProcess, emit: (event: LabEvent) => void): void {
+export function forwardOutput({ child }: OwnedProcess, emit: (event: OutputEvent) => void): void {
   for (const stream of ["stdout", "stderr"] as const) {
     const lines = createInterface({ input: child[stream] as Readable, crlfDelay: Number.POSITIVE_INFINITY });
     lines.on("line", (text) => emit({ event: "output", stream, text }));

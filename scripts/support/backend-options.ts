@@ -1,25 +1,86 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { BackendFactory } from "../../lab/server/backend.js";
-import { port } from "./options.js";
+import { LabError } from "../../lab/system/errors.js";
+import { port, repeated, wholeNumber } from "./options.js";
 
 export interface BackendOptions {
   inspect?: number | true;
+  exec?: string;
+  execPort?: number;
+  certDir?: string;
+  plain?: boolean;
+  watch?: string[];
+  upstream?: string;
+  config?: string[];
 }
 
 const DEFAULT_INSPECT_PORT = 9229;
 
 /** Adds the options that choose the code that decides. The command declares `[paths...]` itself. */
 export function addBackendOptions(command: Command): Command {
-  return command.option(
+  const anyLanguage = [
+    new Option(
+      "--exec <command>",
+      "run this shell command; it gets PORT, TLS_CERT_FILE, TLS_KEY_FILE and KUBECONFIG",
+    ),
+    new Option("--upstream <url>", "use a server that is already running").conflicts("exec"),
+    new Option("--config <path>", "its webhook configurations and CRDs: a file, a folder or -").argParser(
+      repeated,
+    ),
+    new Option("--watch <glob>", "restart it when these files are saved (default: source files)").argParser(
+      repeated,
+    ),
+    new Option("--exec-port <port>", "its port, if it does not read PORT").argParser(wholeNumber(1, 65_535)),
+    new Option("--cert-dir <folder>", "where it expects tls.crt and tls.key"),
+    new Option("--plain", "it speaks HTTP, not HTTPS"),
+  ];
+  command.option(
     "--inspect [port]",
     `let a debugger attach on loopback (default port: ${DEFAULT_INSPECT_PORT})`,
     port,
   );
+  for (const option of anyLanguage) command.addOption(option.helpGroup("A webhook in any language:"));
+  return command;
 }
 
 /** The backends that the paths and options name. With none named, it is the webhook in this folder. */
 export async function backendsFrom(paths: string[], options: BackendOptions): Promise<BackendFactory[]> {
+  const others = [await externalBackend(options)].filter((factory) => factory !== undefined);
+  if (paths.length === 0 && others.length > 0) {
+    if (options.inspect === undefined) return others;
+    throw new LabError(
+      "--inspect debugs a TypeScript webhook, and none is given.",
+      "Add its path, or drop --inspect.",
+    );
+  }
   const { moduleBackend } = await import("../../lab/runner/module-backend.js");
   const inspect = options.inspect === true ? DEFAULT_INSPECT_PORT : options.inspect;
-  return [moduleBackend(paths.length > 0 ? paths : ["."], { inspect })];
+  return [moduleBackend(paths.length > 0 ? paths : ["."], { inspect }), ...others];
+}
+
+async function externalBackend(options: BackendOptions): Promise<BackendFactory | undefined> {
+  const { exec: command, upstream: url, config, certDir, execPort, plain, watch } = options;
+  const refuseStray = (given: Record<string, unknown>, needed: string): void => {
+    const flag = Object.keys(given).find((name) => given[name] !== undefined);
+    if (flag)
+      throw new LabError(`${flag} has no effect without ${needed}.`, `Add ${needed}, or drop ${flag}.`);
+  };
+  if (command === undefined)
+    refuseStray({ "--exec-port": execPort, "--plain": plain, "--watch": watch }, "--exec");
+  if (command === undefined && url === undefined) {
+    refuseStray({ "--config": config, "--cert-dir": certDir }, "--exec or --upstream");
+    return undefined;
+  }
+  if (!config) {
+    throw new LabError(
+      `${command === undefined ? "--upstream" : "--exec"} needs --config, which says what the webhook is called for.`,
+      "Add --config with the file that holds its ValidatingWebhookConfiguration or MutatingWebhookConfiguration.",
+    );
+  }
+  if (command === undefined) {
+    const { upstreamBackend } = await import("../../lab/external/upstream-backend.js");
+    return upstreamBackend({ url: url ?? "", config, certDir });
+  }
+  const { execBackend } = await import("../../lab/external/exec-backend.js");
+  return execBackend({ command, config, certDir, port: execPort, plain, watch });
 }

@@ -1,0 +1,3 @@
+module example.com/go-memory-limit
+
+go 1.22

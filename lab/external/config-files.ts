@@ -1,0 +1,69 @@
+import { statSync } from "node:fs";
+import { dirname, resolve, sep } from "node:path";
+import type { HookSpec } from "../authoring/hook-spec.js";
+import type { Manifest } from "../cluster/objects.js";
+import { readManifests, STDIN } from "../manifests/read.js";
+import type { WatchTarget } from "../runner/watch.js";
+import type { LabEvent } from "../session/events.js";
+import { type HookConfig, readHookConfig } from "./config.js";
+
+/** The `--config` paths, and the hooks that they held when last read. */
+export class ConfigFiles {
+  readonly #files: string[] = [];
+  readonly #folders: string[] = [];
+  /** Standard input can be read only once. */
+  #piped: Manifest[] = [];
+  #config: HookConfig = { hooks: [], paths: new Map(), crds: [], notes: [] };
+
+  private constructor(
+    private readonly paths: readonly string[],
+    private readonly emit: (event: LabEvent) => void,
+  ) {}
+
+  static async open(paths: readonly string[], emit: (event: LabEvent) => void): Promise<ConfigFiles> {
+    const opened = new ConfigFiles(paths, emit);
+    if (paths.includes("-")) opened.#piped = await readManifests(["-"]);
+    await opened.read();
+    for (const path of paths.filter((path) => path !== "-")) {
+      const stats = statSync(path);
+      if (stats.isDirectory()) opened.#folders.push(resolve(path));
+      else if (stats.isFile()) opened.#files.push(resolve(path));
+    }
+    return opened;
+  }
+
+  get config(): HookConfig {
+    return this.#config;
+  }
+
+  /** Where `setup.yaml` and `examples/` are looked for: the working folder, and beside each file. */
+  get homes(): string[] {
+    return [...new Set([process.cwd(), ...this.#files.map((file) => dirname(file))])];
+  }
+
+  get watched(): Required<Pick<WatchTarget, "files" | "folders">> {
+    return { files: this.#files, folders: this.#folders };
+  }
+
+  programPath({ path }: HookSpec): string {
+    return this.#config.paths.get(path) ?? path;
+  }
+
+  holds(file: string): boolean {
+    const isBelow = this.#folders.some((folder) => file.startsWith(folder + sep));
+    return this.#files.includes(file) || (isBelow && /\.(ya?ml|json)$/i.test(file));
+  }
+
+  /** Throws, and keeps the last hooks, when the files are faulty. */
+  async read(): Promise<void> {
+    const manifests = [...this.#piped, ...(await readManifests(this.paths.filter((path) => path !== "-")))];
+    const config = readHookConfig(
+      manifests,
+      this.paths.map((path) => (path === "-" ? STDIN : path)).join(", "),
+    );
+    for (const message of config.notes) {
+      if (!this.#config.notes.includes(message)) this.emit({ event: "notice", message });
+    }
+    this.#config = config;
+  }
+}

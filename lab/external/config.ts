@@ -1,0 +1,159 @@
+import { z } from "zod";
+import type { HookSpec } from "../authoring/hook-spec.js";
+import { type KubeObject, type Manifest, nameOf } from "../cluster/objects.js";
+import { LabError } from "../system/errors.js";
+
+/** What a program's own manifests ask the lab to register. */
+export interface HookConfig {
+  hooks: HookSpec[];
+  /** The program's path for each hook's path on the lab. They differ only where hooks share one. */
+  paths: Map<string, string>;
+  crds: Manifest[];
+  /** What was left out or changed, in words for the user. */
+  notes: string[];
+}
+
+const HOOK_KINDS: Record<string, "validating" | "mutating"> = {
+  ValidatingWebhookConfiguration: "validating",
+  MutatingWebhookConfiguration: "mutating",
+};
+const ADMISSION_VERSION = "admissionregistration.k8s.io/v1";
+
+// Only what the lab itself reads is checked here. The apiserver judges the rest at registration.
+const clientConfig = z.object({
+  url: z.url().nullish(),
+  service: z.object({ path: z.string().startsWith("/").or(z.literal("")).nullish() }).nullish(),
+});
+const admissionConfiguration = z.object({
+  webhooks: z
+    .array(
+      z.looseObject({
+        name: z.string().min(1),
+        clientConfig,
+        rules: z.array(z.looseObject({})).nullish(),
+        timeoutSeconds: z.int().min(1).max(30).nullish(),
+      }),
+    )
+    .nullish(),
+});
+const definition = z.looseObject({
+  spec: z.looseObject({
+    conversion: z
+      .object({
+        strategy: z.string().nullish(),
+        webhook: z.object({ clientConfig: clientConfig.nullish() }).nullish(),
+      })
+      .nullish(),
+  }),
+});
+const KEPT_FIELDS = [
+  "rules",
+  "failurePolicy",
+  "matchPolicy",
+  "sideEffects",
+  "reinvocationPolicy",
+  "namespaceSelector",
+  "objectSelector",
+  "matchConditions",
+  "admissionReviewVersions",
+  "timeoutSeconds",
+];
+
+/** Picks webhook configurations and CRDs out of what helm or kustomize printed. */
+export function readHookConfig(manifests: readonly Manifest[], source: string): HookConfig {
+  const config: HookConfig = { hooks: [], paths: new Map(), crds: [], notes: [] };
+  const skipped: KubeObject[] = [];
+  for (const manifest of manifests) {
+    const { kind } = manifest.object;
+    if (Object.hasOwn(HOOK_KINDS, kind)) addAdmissionHooks(config, manifest);
+    else if (kind === "CustomResourceDefinition") addDefinition(config, manifest);
+    else skipped.push(manifest.object);
+  }
+  if (config.hooks.length === 0) {
+    throw new LabError(
+      `${source} holds no webhook${skipped.length > 0 ? `, only ${listObjects(skipped)}` : ""}.`,
+      "Give --config a ValidatingWebhookConfiguration, a MutatingWebhookConfiguration or a CRD with a conversion webhook. Render a chart first: helm template CHART | hooklab dev --config - …",
+    );
+  }
+  if (skipped.length > 0) config.notes.push(`Skipped in ${source}: ${listObjects(skipped)}.`);
+  return config;
+}
+
+function addAdmissionHooks(config: HookConfig, manifest: Manifest): void {
+  const { apiVersion, kind } = manifest.object;
+  if (apiVersion !== ADMISSION_VERSION) {
+    throw new LabError(
+      `${placeOf(manifest)}: the apiserver does not serve ${kind} in ${apiVersion}.`,
+      `Use apiVersion ${ADMISSION_VERSION}, and give each webhook sideEffects and admissionReviewVersions.`,
+    );
+  }
+  for (const webhook of check(admissionConfiguration, manifest).webhooks ?? []) {
+    const fields = KEPT_FIELDS.map((field) => [field, webhook[field] ?? undefined]).filter(
+      ([, value]) => value !== undefined,
+    );
+    if (!webhook.rules?.length) config.notes.push(`${webhook.name} has no rules, so it is never called.`);
+    const spec = { kind: HOOK_KINDS[kind], name: webhook.name, rules: [], ...Object.fromEntries(fields) };
+    addHook(config, spec, pathOf(webhook.clientConfig), manifest);
+  }
+}
+
+function addDefinition(config: HookConfig, manifest: Manifest): void {
+  const { conversion, ...spec } = check(definition, manifest).spec;
+  // The lab points the conversion at itself when it registers the hook.
+  config.crds.push({ ...manifest, object: { ...manifest.object, spec } });
+  if (conversion?.strategy !== "Webhook") return;
+  const crd = nameOf(manifest.object);
+  addHook(
+    config,
+    { kind: "converting", name: crd, crd } as HookSpec,
+    pathOf(conversion.webhook?.clientConfig),
+    manifest,
+  );
+}
+
+/** Kubernetes lets hooks share a path, and a name across configurations. The lab tells calls apart by both. */
+function addHook(config: HookConfig, spec: HookSpec, programPath: string, manifest: Manifest): void {
+  const isTaken = (name: string): boolean =>
+    config.hooks.some((hook) => hook.kind === spec.kind && hook.name === name);
+  const name = isTaken(spec.name) ? `${nameOf(manifest.object)}.${spec.name}` : spec.name;
+  if (isTaken(name)) {
+    throw new LabError(
+      `${placeOf(manifest)}: the webhook ${spec.name} is defined twice.`,
+      "Remove one of them.",
+    );
+  }
+  if (name !== spec.name)
+    config.notes.push(`Two webhooks are named ${spec.name}; the second runs as ${name}.`);
+  let path = programPath;
+  while (config.paths.has(path)) path = `${path.replace(/\/$/, "")}/${name}`;
+  config.paths.set(path, programPath);
+  config.hooks.push({ ...spec, name, path });
+}
+
+function pathOf(target: z.infer<typeof clientConfig> | null | undefined): string {
+  return target?.service?.path || (target?.url ? new URL(target.url).pathname : "/");
+}
+
+function check<Shape>(schema: z.ZodType<Shape>, manifest: Manifest): Shape {
+  const result = schema.safeParse(manifest.object);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new LabError(
+    `${placeOf(manifest)}: ${z.core.toDotPath(issue?.path ?? [])} of ${manifest.object.kind} ${nameOf(manifest.object)}: ${issue?.message}`,
+    "Correct the field, as the apiserver would ask you to.",
+  );
+}
+
+function placeOf({ file, line }: Manifest): string {
+  return `${file}:${line}`;
+}
+
+function listObjects(objects: readonly KubeObject[]): string {
+  const names = new Map<string, string[]>();
+  for (const object of objects) {
+    if (!names.get(object.kind)?.push(nameOf(object))) names.set(object.kind, [nameOf(object)]);
+  }
+  return [...names]
+    .map(([kind, all]) => (all.length > 1 ? `${kind} (${all.length})` : `${kind} ${all[0]}`))
+    .join(", ");
+}
