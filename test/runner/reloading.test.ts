@@ -2,7 +2,7 @@ import { closeSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { ESM, startModules, webhook } from "./support.js";
+import { ESM, isRunning, startModules, webhook } from "./support.js";
 
 const word = (text: string) => `export const word: string = "${text}";`;
 
@@ -168,11 +168,3 @@ test("a save of tsconfig.json takes effect", async () => {
   lab.save("tsconfig.json", tsconfig("./b.ts"));
   await lab.decides("b");
 });
-
-function isRunning(pid: number) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

@@ -60,3 +60,11 @@ export async function startModules(files, { paths = ["."], inspect = undefined, 
   const running = await startBackend(factory, context);
   return { ...running, folder, save: (name: string, content: string) => save(join(folder, name), content) };
 }
+
+export function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
