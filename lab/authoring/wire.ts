@@ -8,15 +8,15 @@ export type Wire<Model> = unknown extends Model
     : Model extends readonly (infer Item)[]
       ? Wire<Item>[]
       : Model extends object
-        ? { [Field in keyof Model as WireName<Field>]: Wire<Model[Field]> }
+        ? { [Field in keyof Model as WireName<Field, Model>]: Wire<Model[Field]> }
         : Model;
 
-type WireName<Field> = Field extends `_${infer Reserved}`
+type WireName<Field, Model> = Field extends `_${infer Reserved}`
   ? Reserved
-  : Field extends "ref" | "schema"
-    ? Field | `$${Field}`
-    : Field extends `x_kubernetes_${string}`
-      ? Dashed<Field>
+  : Field extends `x_kubernetes_${string}`
+    ? Dashed<Field>
+    : [Field, "x_kubernetes_list_type"] extends ["ref" | "schema", keyof Model]
+      ? `$${Field & string}`
       : Field;
 
 type Dashed<Name> = Name extends `${infer Head}_${infer Tail}` ? `${Head}-${Dashed<Tail>}` : Name;

@@ -65,8 +65,9 @@ function applyOperation<Target>(document: Target, operation: Operation): Target 
   try {
     return jsonPatch.applyOperation(document, operation, true).newDocument;
   } catch (error) {
-    // The apiserver lets `replace` add a missing key.
-    if (operation?.op === "replace") return applyOperation(document, { ...operation, op: "add" });
+    // The apiserver lets `replace` add a missing key, though not a missing item.
+    if (operation?.op === "replace" && !/\/(\d+|-)$/.test(operation.path))
+      return applyOperation(document, { ...operation, op: "add" });
     throw error;
   }
 }

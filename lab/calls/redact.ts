@@ -8,7 +8,7 @@ export type OnSecret = (secret: string, encoding?: "base64") => void;
 // The end of a field's, variable's or flag's name. `secretName` and `tokenPath` only point at secrets.
 const SECRET_WORD =
   "password|passwd|passphrase|token|secret|credentials?|(?:api|access|secret|private)[-_]?key";
-const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|(?:^|[-_.])(?:pass|pwd))$`, "i");
+const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|(?:^|[-_.])(?:pass|pwd|authorization))$`, "i");
 // Secrets inside longer text. Each pattern captures what leads up to one, and then the secret.
 const INLINE_SECRETS = [
   // `DB_PASSWORD=x`, `--token=x`
@@ -47,7 +47,9 @@ export function redactMember(
   if (Array.isArray(value)) {
     // In a command line, the word after `--password` is the secret.
     const flagBefore = (index: number): string =>
-      /^--[\w-]+$/.test(asText(value[index - 1])) ? value[index - 1] : "";
+      /^--[\w-]+$/.test(asText(value[index - 1])) && !asText(value[index]).startsWith("--")
+        ? value[index - 1]
+        : "";
     return mapMembers(value, (item, index) => redactMember(flagBefore(Number(index)), item, onSecret));
   }
   return isObject(value)

@@ -40,13 +40,18 @@ export function remember(secret: string, encoding?: "base64"): void {
   const spellings = new Set([secret, plain, Buffer.from(plain).toString("base64")]);
   // Output arrives a line at a time.
   const lines = plain.split("\n").map((line) => line.trim());
-  for (const line of lines) spellings.add(line).add(JSON.stringify(line).slice(1, -1));
+  for (const line of lines) {
+    spellings.add(line).add(JSON.stringify(line).slice(1, -1)).add(line.replaceAll("\\", "\\\\"));
+  }
   if (lines.length === 1) {
     // A handler takes `scheme:user:password` apart, and the password may hold colons itself.
     const parts = plain.split(":");
     for (let first = 1; first < Math.min(parts.length, 4); first++)
       spellings.add(parts.slice(first).join(":"));
     spellings.add(new URLSearchParams({ "": plain }).toString().slice(1));
+    spellings.add(encodeURIComponent(Buffer.from(plain).toString()));
   }
+  // A Secret may hold a whole configuration file, from which a handler picks the password.
+  redact(plain, (inner) => spellings.add(inner));
   for (const spelling of spellings) if (!/^(true|false|null)$/.test(spelling)) memory.add(spelling);
 }

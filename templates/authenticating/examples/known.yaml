@@ -1,0 +1,4 @@
+apiVersion: authentication.k8s.io/v1
+kind: TokenReview
+spec:
+  token: sample-token-1

@@ -1,0 +1,5 @@
+# Applied each time the lab starts.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: demo
