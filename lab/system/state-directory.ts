@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 const STATE_FOLDER = ".hooklab";
@@ -15,7 +15,8 @@ export function ensureStateDirectory(directory: string): string {
 /** The nearest state folder at or above `directory` that holds `entry`. */
 export function findStateDirectory(directory: string, entry: string): string | undefined {
   for (let current = resolve(directory); ; current = dirname(current)) {
-    if (existsSync(join(current, STATE_FOLDER, entry))) return join(current, STATE_FOLDER);
+    const candidate = join(current, STATE_FOLDER);
+    if (lstatSync(join(candidate, entry), { throwIfNoEntry: false })) return candidate;
     if (current === dirname(current)) return undefined;
   }
 }
