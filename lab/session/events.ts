@@ -2,6 +2,7 @@ import type { HookKind, HookSpec } from "../authoring/hook-spec.js";
 import type { CourseEvent } from "../course/events.js";
 import type { DrillEvent, FaultEvent } from "../faults/events.js";
 import type { AuditEvent } from "../policy/events.js";
+import type { Verdict } from "../trial/verdict.js";
 
 /** Everything that a running lab says. Secrets are redacted before an event is emitted. */
 export type LabEvent =
@@ -94,11 +95,13 @@ export interface ReloadEvent {
 export interface ExampleResult {
   /** The file's name without its extension, with the object's name when the file holds several. */
   name: string;
-  verdict: "allowed" | "denied" | "patched" | "not-called" | "error";
+  verdict: Verdict;
   message?: string;
   /** Whether verdict, message or patch differs from the last try. */
   changed: boolean;
-  previous?: ExampleResult["verdict"];
+  previous?: Verdict;
+  /** From the save until this verdict. */
+  ms: number;
 }
 
 /** The examples at start, and when one of their own files is saved. */
@@ -133,8 +136,10 @@ export interface OutputEvent {
 
 export class EventStream {
   readonly #listeners = new Set<(event: LabEvent) => void>();
+  readonly #filters = new Set<(event: LabEvent) => boolean>();
 
   emit(event: LabEvent): void {
+    for (const isWithheld of this.#filters) if (isWithheld(event)) return;
     for (const listener of this.#listeners) listener(event);
   }
 
@@ -142,5 +147,11 @@ export class EventStream {
   subscribe(listener: (event: LabEvent) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  /** Keeps matching events from every reader, until the returned function is called. */
+  withhold(isWithheld: (event: LabEvent) => boolean): () => void {
+    this.#filters.add(isWithheld);
+    return () => this.#filters.delete(isWithheld);
   }
 }

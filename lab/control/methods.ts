@@ -1,0 +1,36 @@
+import type { HookSpec } from "../authoring/hook-spec.js";
+import { awaitBootstrap } from "../cluster/bootstrap.js";
+import type { Access } from "../cluster/kubeconfig.js";
+import type { Manifest } from "../cluster/objects.js";
+import { type FaultMethods, faultMethods } from "../faults/methods.js";
+import type { Lab } from "../session/lab.js";
+import { reportOn, type TrialReport } from "../trial/report.js";
+
+export interface LabStatus {
+  url: string;
+  kubeconfig: string;
+  hooks: HookSpec[];
+  /** Set on the lab's own cluster. */
+  access?: Access;
+  /** Set on any other. */
+  context?: string;
+}
+
+/** All that a running lab can be asked, by the command line and by the dashboard. */
+export type ControlMethods = FaultMethods & {
+  /** `awaitRoles` is for acting as another user than the admin, which needs the built-in roles. */
+  status(params: { awaitRoles?: boolean }): Promise<LabStatus>;
+  try(params: { manifests: Manifest[]; namespace?: string }): Promise<TrialReport[]>;
+};
+
+export function controlMethods(lab: Lab): ControlMethods {
+  const { url, kubeconfig, workspace, controlPlane, context } = lab;
+  return {
+    async status({ awaitRoles }) {
+      if (awaitRoles && controlPlane) await awaitBootstrap(lab.cluster, lab.signal);
+      return { url, kubeconfig, hooks: workspace.hooks, access: controlPlane?.access, context };
+    },
+    try: ({ manifests, namespace }) => reportOn(lab, manifests, namespace),
+    ...faultMethods(lab),
+  };
+}
