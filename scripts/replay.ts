@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import { replayCalls } from "../lab/calls/replay.js";
+import { formatReplayed, ReplayTally, replayedAsJson } from "../lab/calls/replay-report.js";
+import { print, printable, printJson } from "../lab/output/terminal.js";
+import type { Backend, BackendContext } from "../lab/server/backend.js";
+import { LabError } from "../lab/system/errors.js";
+import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/backend-options.js";
+import { addLogOptions, chosenCalls, type LogOptions, printStreaming } from "./support/log-options.js";
+import { withExamples } from "./support/options.js";
+
+interface Options extends BackendOptions, LogOptions {
+  failOpen?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command.argument(
+    "[paths...]",
+    "webhook files or folders, as for dev; a .jsonl or .json file is a log or fixture",
+  );
+  addBackendOptions(addLogOptions(command))
+    .option("--fail-open", "as for dev: a handler that throws allows")
+    .option("--json", "print one object for each call that is not the same, then a summary")
+    .action(replay);
+  withExamples(
+    command,
+    "hooklab replay",
+    "hooklab replay build/memory-limit --since 10m",
+    "hooklab replay fixtures/*.json",
+  );
+}
+
+async function replay(paths: string[], options: Options): Promise<void> {
+  const isLog = (path: string): boolean => /\.jsonl?$/i.test(path);
+  const logs = [...(options.log ?? []), ...paths.filter(isLog)];
+  const calls = chosenCalls({ ...options, log: logs.length > 0 ? logs : undefined });
+  const context: BackendContext = {
+    watch: false,
+    failOpen: options.failOpen ?? false,
+    emit(event) {
+      if (event.event === "error" || event.event === "notice") console.error(printable(event.message));
+    },
+    reloaded() {},
+  };
+  const backends: Backend[] = [];
+  const tally = new ReplayTally();
+  try {
+    const codePaths = paths.filter((path) => !isLog(path));
+    for (const factory of await backendsFrom(codePaths, options)) backends.push(await factory(context));
+    for await (const replayed of replayCalls(calls, backends)) {
+      tally.add(replayed);
+      if (replayed.result === "same") continue;
+      if (options.json) await printStreaming(JSON.stringify(replayedAsJson(replayed)));
+      else if (replayed.result !== "skipped") await printStreaming(formatReplayed(replayed));
+    }
+  } finally {
+    await Promise.all(backends.map((backend) => backend.close()));
+  }
+  if (options.json) printJson({ event: "summary", ...tally.counts });
+  else print(tally.format());
+  const { calls: total, skipped, changed } = tally.counts;
+  if (total > 0 && skipped === total) {
+    throw new LabError(
+      "None of the calls could be replayed.",
+      "Give replay the paths and options that dev had.",
+    );
+  }
+  process.exitCode = changed > 0 ? 1 : 0;
+}
