@@ -1,11 +1,13 @@
 // Runs a throwaway OpenLDAP server that holds directory.ldif: npx tsx directory.ts [PORT]
 import { spawn } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 
-const url = `ldap://127.0.0.1:${process.argv[2] ?? 3890}`;
+const port = process.argv[2] ?? "3890";
+const url = `ldap://127.0.0.1:${port}`;
 const HOMEBREW = ["/opt/homebrew", "/usr/local"];
 
 const slapd = find("slapd", [
@@ -49,10 +51,18 @@ wait $server`;
 const shell = spawn("sh", ["-c", SCRIPT, slapd, url], { cwd: folder, detached: true });
 const complaints: string[] = [];
 createInterface(shell.stderr).on("line", (line) => {
-  if (line.includes("slapd starting")) console.log(`The directory is at ${url}. Ctrl-C ends it.`);
+  if (line.includes("slapd starting")) announceWhenListening();
   else complaints.push(line);
 });
 shell.on("close", () => fail(`slapd at ${url} has stopped:\n${complaints.slice(-10).join("\n")}`));
+
+/** slapd says that it is starting a moment before it accepts connections. */
+function announceWhenListening(): void {
+  const socket = connect(Number(port), "127.0.0.1", () => {
+    socket.destroy();
+    console.log(`The directory is at ${url}. Ctrl-C ends it.`);
+  }).on("error", () => setTimeout(announceWhenListening, 10));
+}
 
 function find(name: string, folders: string[]): string {
   const path = folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
