@@ -46,13 +46,18 @@ export class WorkerProcess extends EventEmitter<{ report: [Report]; graph: [] }>
 
   constructor(
     readonly setup: WorkerSetup,
+    nodeFlags: string[],
     emit: (event: LabEvent) => void,
   ) {
     super();
     this.graph = { ...setup.graph };
-    this.#process = spawnOwned(process.execPath, [packageFile("dist/lab/runner/worker/main.js")], {
-      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe", "pipe"],
-    });
+    this.#process = spawnOwned(
+      process.execPath,
+      [...nodeFlags, packageFile("dist/lab/runner/worker/main.js")],
+      {
+        stdio: ["ignore", "pipe", "pipe", "pipe", "pipe", "pipe"],
+      },
+    );
     const pipes = this.#process.child.stdio as unknown as (Readable & Writable)[];
     this.#commands = (pipes[COMMAND_FD] as Writable).on("error", () => {});
     forwardOutput(this.#process, emit);

@@ -3,6 +3,10 @@ import { findTsconfig } from "./entries.js";
 import type { Graph } from "./graph.js";
 import { WorkerProcess } from "./worker-process.js";
 
+// Two workers are always up while watching. A small young generation, and a collection once the spare
+// is ready, save each of them some 50 MiB beside a large package.
+const SMALL_HEAP = ["--max-semi-space-size=1", "--expose-gc"];
+
 /** Starts every worker, keeps one spare warm, and ends them all. */
 export class Workers {
   /** Off once the user's code is seen to set the environment, which packages must then load after. */
@@ -37,6 +41,7 @@ export class Workers {
     const { entries, preload, context } = this;
     const worker = new WorkerProcess(
       { entries, graph, tsconfig: findTsconfig(entries), failOpen: context.failOpen, rehearse, preload },
+      context.watch ? SMALL_HEAP : [],
       (event) => context.emit(event),
     );
     this.#all.add(worker);

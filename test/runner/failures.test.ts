@@ -54,15 +54,13 @@ test("errors that nothing catches are shown, and a killed process comes back", a
   const lab = await misbehaving();
   const pid = await lab.decide("pid");
   expect(await lab.decide("reject")).toBe("allowed");
-  await expect
-    .poll(lab.errors)
-    .toMatchObject([
-      {
-        during: "call",
-        message: "Nothing caught this error: forgotten",
-        stack: expect.stringContaining("webhook.ts:10:"),
-      },
-    ]);
+  await expect.poll(lab.errors).toMatchObject([
+    {
+      during: "call",
+      message: "Nothing caught this error: forgotten",
+      stack: expect.stringContaining("webhook.ts:10:"),
+    },
+  ]);
   expect(await lab.decide("timer")).toContain("in a timer");
   expect(await lab.decide("pid")).toBe(pid);
 

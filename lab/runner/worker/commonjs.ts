@@ -16,6 +16,8 @@ const loader = Module as unknown as {
 const require: NodeJS.Require = createRequire(import.meta.url);
 const AUTHORING_FILE: string = fileURLToPath(AUTHORING_URL);
 
+let compileTypeScript: (typeof loader._extensions)[string] | undefined;
+
 /** Installs tsx's `require` hooks, and remembers their answers as the module hooks do. */
 export function registerCommonJs(recorder: Recorder): void {
   const tried: string[] = [];
@@ -27,6 +29,7 @@ export function registerCommonJs(recorder: Recorder): void {
     return resolveInNode.call(Module, specifier, parent, ...rest);
   };
   (require("tsx/cjs/api") as typeof import("tsx/cjs/api")).register();
+  compileTypeScript = loader._extensions[".ts"];
   rememberResolutions(recorder, tried);
   for (const extension of [".js", ".mjs", ".ts", ".tsx", ".jsx"]) rememberCode(recorder, extension);
   rememberJson(recorder);
@@ -35,6 +38,15 @@ export function registerCommonJs(recorder: Recorder): void {
     loaded: true,
     exports: authoring,
   });
+}
+
+/** Takes a file through tsx without running it, which starts the thread that esbuild needs for `require`. */
+export function rehearseCommonJs(file: string): void {
+  try {
+    compileTypeScript?.(Object.assign(new Module(file), { _compile: () => {} }), file);
+  } catch {
+    // The file is broken at the moment. Loading it will say so.
+  }
 }
 
 function rememberResolutions(recorder: Recorder, tried: string[]): void {

@@ -1,4 +1,5 @@
 // Module hooks, on Node's loader thread. tsx resolves and compiles; these hooks remember its answers.
+import { readFileSync } from "node:fs";
 import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { CompiledModule, Graph, Staleness } from "../graph.js";
@@ -17,6 +18,7 @@ const tsx: { initialize: InitializeHook; resolve: ResolveHook; load: LoadHook } 
 // Node keeps a module for good under its URL, so one that is linked again needs another.
 const RENEWED = "#hooklab-renewed";
 const relinked = new Set<string>();
+const compiling = new Map<string, Promise<CompiledModule>>();
 let recorder: Recorder;
 
 export async function initialize({ graph, tsconfig }: LoaderData): Promise<void> {
@@ -25,9 +27,11 @@ export async function initialize({ graph, tsconfig }: LoaderData): Promise<void>
 }
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
-  if (specifier.startsWith(RENEW)) return resolve(renew(specifier), context, next);
+  if (specifier.startsWith(RENEW)) renew(JSON.parse(specifier.slice(RENEW.length)));
   if (specifier.startsWith(REHEARSAL)) return { url: specifier, format: "module", shortCircuit: true };
-  if (specifier === "hooklab") return { url: AUTHORING_URL, format: "module", shortCircuit: true };
+  if (specifier === "hooklab" || specifier.startsWith(RENEW)) {
+    return { url: AUTHORING_URL, format: "module", shortCircuit: true };
+  }
 
   const parent = idOf(context.parentURL ?? "");
   const imports = recorder.graph[parent]?.imports;
@@ -72,28 +76,53 @@ export const load: LoadHook = async (url, context, next) => {
   }
   const id = idOf(url);
   const file = id.startsWith("file:") ? fileURLToPath(id) : "";
-  if (!isUserFile(file)) return tsx.load(url, context, next);
+  if (!isUserFile(file) || context.format === "wasm") return loadPackageFile(url, context, next);
 
-  let compiled = recorder.graph[id]?.compiled;
-  if (!compiled) {
-    recorder.reading(id, file);
-    const { format, source, responseURL } = (await tsx.load(id, context, next)) as CompiledModule;
-    if (format === "wasm") return { format, source, shortCircuit: true };
-    compiled = { format, source: source?.toString(), responseURL };
-    recorder.record({ type: "compiled", id, compiled });
-    // Node hands such a file on to `require`, which knows it by its path.
-    if (format === "commonjs") recorder.record({ type: "resolved", id, specifier: "", to: { id: file } });
-  }
+  const compiled = recorder.graph[id]?.compiled ?? (await (compiling.get(id) ?? compile(id, context, next)));
   // `responseURL` becomes `import.meta.url`, and the name in stacks and debuggers.
   return { ...compiled, responseURL: compiled.responseURL ?? id, shortCircuit: true };
 };
 
-/** Takes note of what is stale, and returns the entry to import. */
-function renew(specifier: string): string {
-  const stale: Staleness & { entry: string } = JSON.parse(specifier.slice(RENEW.length));
+async function compile(...[id, context, next]: Parameters<LoadHook>): Promise<CompiledModule> {
+  const file = fileURLToPath(id);
+  recorder.reading(id, file);
+  const { format, source, responseURL } = (await tsx.load(id, context, next)) as CompiledModule;
+  const compiled = { format, source: source?.toString(), responseURL };
+  recorder.record({ type: "compiled", id, compiled });
+  // Node hands such a file on to `require`, which knows it by its path.
+  if (format === "commonjs") recorder.record({ type: "resolved", id, specifier: "", to: { id: file } });
+  return compiled;
+}
+
+/** Has esbuild work on a saved file while Node is still finding its way to it. */
+function compileAhead(id: string): void {
+  const context = { format: "module" as const, conditions: [], importAttributes: {}, importAssertions: {} };
+  const compiled = compile(id, context, () => ({
+    format: "module",
+    source: readFileSync(new URL(id), "utf8"),
+  }));
+  // An error counts only if the file is still imported, and then `load` meets it.
+  compiled.catch(() => {});
+  compiling.set(id, compiled);
+}
+
+/** tsx changes nothing in a package's plain ES module, yet keeps its text: for a large package, a lot of memory. */
+const loadPackageFile: LoadHook = async (url, context, next) => {
+  if (context.format === "module" && /\.m?js$/.test(url)) {
+    const source = readFileSync(new URL(url));
+    if (!source.includes("import("))
+      return { format: "module", source: source.toString(), shortCircuit: true };
+  }
+  return tsx.load(url, context, next);
+};
+
+function renew(stale: Staleness): void {
+  const isEsModule = (id: string): boolean =>
+    /\.m?ts$/.test(id) && recorder.graph[id]?.compiled?.format === "module";
+  const saved = stale.changed.filter(isEsModule);
   recorder.forget(stale.changed);
+  for (const id of saved) compileAhead(id);
   for (const id of stale.relinked) relinked.add(id);
-  return stale.entry;
 }
 
 function idOf(url: string): string {

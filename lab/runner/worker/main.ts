@@ -1,5 +1,5 @@
 // The process that runs one version of the user's code.
-import { register } from "node:module";
+import { createRequire, register } from "node:module";
 import { Socket } from "node:net";
 import { pathToFileURL } from "node:url";
 import { checkDistinct, collectHooks, type Hook, specOf } from "../../authoring/collect.js";
@@ -15,6 +15,7 @@ import { rehearse } from "./rehearse.js";
 import { report } from "./report.js";
 import { RENEW } from "./specifiers.js";
 
+const require: NodeJS.Require = createRequire(import.meta.url);
 const hooks = new Map<string, Hook>();
 let setup: WorkerSetup;
 let recorder: Recorder;
@@ -39,10 +40,12 @@ async function prepare(given: WorkerSetup): Promise<void> {
   setup = given;
   const { graph, tsconfig } = setup;
   try {
-    if (tsconfig) process.env.TSX_TSCONFIG_PATH = tsconfig;
     recorder = new Recorder(graph, REPORT_FD);
-    register<LoaderData>("./loader.js", import.meta.url, { data: { graph, tsconfig } });
-    registerCommonJs(recorder);
+    // With a graph in hand, tsx's disk cache only adds misses and writes. `require` still needs it for packages.
+    withVariable("TSX_DISABLE_CACHE", Object.keys(graph).length > 0 ? "1" : undefined, () =>
+      register<LoaderData>("./loader.js", import.meta.url, { data: { graph, tsconfig } }),
+    );
+    withVariable("TSX_TSCONFIG_PATH", tsconfig, () => registerCommonJs(recorder));
     if (setup.rehearse) await rehearse(setup);
     report({ type: "prepared" });
   } catch (error) {
@@ -50,18 +53,30 @@ async function prepare(given: WorkerSetup): Promise<void> {
   }
 }
 
-async function load({ changed, relinked }: Staleness): Promise<void> {
+/** tsx reads its variables as it starts. The user's code should not see ours. */
+function withVariable(name: string, value: string | undefined, start: () => void): void {
+  const isOurs = value !== undefined && !(name in process.env);
+  if (isOurs) process.env[name] = value;
+  start();
+  if (isOurs) delete process.env[name];
+}
+
+async function load(stale: Staleness): Promise<void> {
   const environment = JSON.stringify(process.env);
   const found: Hook[] = [];
   let file = "";
   const fail = (error: unknown): void =>
     report({ type: "load-failed", problem: describeLoadError(error, file) });
   process.on("uncaughtException", fail);
-  recorder.forget(changed);
+  const commonJs = new Set(setup.entries.filter((entry) => recorder.graph[entry]));
+  recorder.forget(stale.changed);
+  void import(RENEW + JSON.stringify(stale));
   try {
     for (file of setup.entries) {
-      const stale = { changed: file === setup.entries[0] ? changed : [], relinked };
-      const namespace = await import(RENEW + JSON.stringify({ ...stale, entry: pathToFileURL(file).href }));
+      // A file known to be CommonJS is spared the trip through the loader thread.
+      const namespace = commonJs.has(file)
+        ? { default: require(file) }
+        : await import(pathToFileURL(file).href);
       found.push(...collectHooks(namespace, file));
       checkDistinct(found, file);
     }

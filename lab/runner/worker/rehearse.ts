@@ -7,21 +7,20 @@ import { allow, deny, mutating, validating } from "../../authoring/index.js";
 import type { Graph } from "../graph.js";
 import type { WorkerSetup } from "../protocol.js";
 import { answerCall } from "./calls.js";
+import { rehearseCommonJs } from "./commonjs.js";
 import { isUserFile } from "./recorder.js";
 import { REHEARSAL } from "./specifiers.js";
 
 const require: NodeJS.Require = createRequire(import.meta.url);
 
 export async function rehearse({ entries, graph, preload }: WorkerSetup): Promise<void> {
-  const compiler = import(`${REHEARSAL}${randomUUID()}.ts`);
+  const commonJs = entries.find((entry) => graph[entry]);
+  const compiler = commonJs ? rehearseCommonJs(commonJs) : import(`${REHEARSAL}${randomUUID()}.ts`);
   if (preload) await preloadPackages(graph);
   await compileWithoutRunning(entries.map((entry) => pathToFileURL(entry).href).filter((url) => graph[url]));
   await compiler;
-  if (Object.values(graph).some(({ compiled }) => compiled?.format === "commonjs")) {
-    // tsx compiles CommonJS synchronously, for which esbuild starts a thread.
-    (require("esbuild") as typeof import("esbuild")).transformSync("let a: 1", { loader: "ts" });
-  }
   await answerSamples();
+  globalThis.gc?.();
 }
 
 async function preloadPackages(graph: Graph): Promise<void> {
