@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { formatFixture, saveFixture } from "../lab/calls/fixture.js";
-import { formatListedCall } from "../lab/calls/listing.js";
 import { formatLogLine } from "../lab/calls/log.js";
-import { print, printable, printableBlock, printJson } from "../lab/output/terminal.js";
+import { formatCall } from "../lab/output/event-text.js";
+import { colour, print, printable, printableBlock, printJson } from "../lab/output/terminal.js";
+import type { CallEvent } from "../lab/session/events.js";
 import { LabError } from "../lab/system/errors.js";
 import { addLogOptions, chosenCalls, type LogOptions, printStreaming } from "./support/log-options.js";
 import { wholeNumber, withExamples } from "./support/options.js";
@@ -11,6 +12,9 @@ interface Options extends LogOptions {
   save?: string;
   json?: boolean;
 }
+
+// Swedish writes dates the ISO way.
+const localTime = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "medium" });
 
 export function define(command: Command): void {
   command.argument("[id]", "show the newest call with this number in full", (text) =>
@@ -37,6 +41,11 @@ async function list(options: Options): Promise<void> {
     await printStreaming(options.json ? formatLogLine(call).trimEnd() : formatListedCall(call));
   }
   if (isEmpty && !options.json) print("No recorded call matches.");
+}
+
+/** As `dev` showed it, after the local time. */
+function formatListedCall(call: CallEvent): string {
+  return `${colour.dim(localTime.format(new Date(call.time)))}  ${formatCall(call)}`;
 }
 
 async function showOne(options: Options): Promise<void> {

@@ -117,7 +117,7 @@ export function findMistake(kind: HookKind, options: JsonObject): Mistake | unde
   for (const [option, rule] of Object.entries(rules)) {
     const value = options[option];
     const wanted = value === undefined && !REQUIRED.includes(option) ? undefined : rule(value);
-    if (wanted) return { message: `${option} is ${shown(value)}.`, fix: `Make it ${wanted}.` };
+    if (wanted) return { message: `${option} is ${shown(value)}, but must be ${wanted}.` };
   }
   return "resources" in rules ? findUnreachable(options) : undefined;
 }

@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import { isHookKind } from "../authoring/check-definition.js";
+import { isTextList } from "../authoring/check-verdict.js";
 import { fieldsOf } from "../authoring/json.js";
 import { findReviewProblem } from "../authoring/review-shape.js";
-import type { CallEvent } from "../session/events.js";
+import type { CallEvent, Decision } from "../session/events.js";
 import { errorCode, LabError } from "../system/errors.js";
 import { findStateDirectory } from "../system/state-directory.js";
+import { DECISIONS } from "./filter.js";
 import { LOG_FILE, LOG_FORMAT, OLDER_LOG_FILE } from "./log.js";
 import { parseJson } from "./redact.js";
 
@@ -105,13 +107,21 @@ async function openLog(file: string): Promise<FileHandle> {
   throw new LabError(`${file} is a folder.`, "Name the log or fixture files themselves.");
 }
 
+/** Logs get edited by hand, so each field that a reader relies on is checked. */
 function isCall(record: Record<string, unknown>): boolean {
-  const { event, kind, hook, path, operation, decision, time, ms, request } = record;
+  const { event, id, kind, hook, path, operation, decision, time, ms, request, warnings, patch, problems } =
+    record;
+  const { message, resource, namespace, name, user, fault } = record;
   return (
     event === "call" &&
     isHookKind(kind) &&
-    [hook, path, operation, decision, time].every((field) => typeof field === "string") &&
-    typeof ms === "number" &&
+    DECISIONS.includes(decision as Decision) &&
+    isTextList([hook, path, operation, time]) &&
+    isTextList([message, resource, namespace, name, user, fault].map((text) => text ?? "")) &&
+    isTextList(warnings ?? []) &&
+    Array.isArray(patch ?? []) &&
+    Array.isArray(problems ?? []) &&
+    [id, ms, Date.parse(time as string)].every(Number.isFinite) &&
     findReviewProblem(kind, request) === undefined
   );
 }

@@ -1,7 +1,6 @@
 import { computePatch } from "../authoring/patch.js";
 import { colour, printable } from "../output/terminal.js";
 import { type Answer, effectOf, type Replayed } from "./compare.js";
-import { formatSubject } from "./listing.js";
 
 /** Counts results, in memory that grows only with the number of hooks and faults. */
 export class ReplayTally {
@@ -26,7 +25,11 @@ export class ReplayTally {
 
 export function formatReplayed({ result, reason, call, now }: Replayed): string {
   const paint = result === "changed" ? colour.red : colour.yellow;
-  const lines = [`${paint(result)}  #${call.id}  ${printable(call.hook)}  ${formatSubject(call)}`];
+  const { operation, resource, namespace, name, user } = call;
+  const subject = [operation, resource, [namespace, name].filter(Boolean).join("/") || user]
+    .filter(Boolean)
+    .join(" ");
+  const lines = [`${paint(result)}  ${printable(`#${call.id}  ${call.hook}  ${subject}`)}`];
   if (reason) lines.push(`  ${printable(reason)}`);
   if (!now) return lines.join("\n");
   lines.push(`  was  ${formatAnswer(call)}`, `  now  ${formatAnswer(now)}`);
