@@ -7,11 +7,18 @@ export interface Document {
 }
 
 export function countLines(text: string, from = 0, to = text.length): number {
+  const part = text.slice(from, to);
   let count = 0;
-  for (let at = from; at < to; at++) if (text.charCodeAt(at) === 10) count++;
+  for (let at = part.indexOf("\n"); at >= 0; at = part.indexOf("\n", at + 1)) count++;
   return count;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** One kind of line break, and no byte order mark, which `cat` also leaves at the start of later lines. */
+export function normaliseText(text: string): string {
+  const unmarked = text.includes("\ufeff") ? text.replace(/^\ufeff/gm, "") : text;
+  return unmarked.includes("\r") ? unmarked.replace(/\r\n?/g, "\n") : unmarked;
 }

@@ -60,6 +60,11 @@ export function parseFullYaml(text: string, place: Place): Document[] {
   const listener = (event: string, state: JsYaml.State): void => {
     if (event === "open") return void open.push({ line: state.line, position: state.position });
     const start = open.pop();
+    // js-yaml would read `{{ name }}` as a mapping with the key "[object Object]". kubectl refuses it.
+    if (isRecord(state.result) && "[object Object]" in state.result) {
+      open.push({ line: state.line, position: state.position });
+      throw new TypeError("a mapping is used as a key");
+    }
     if (!start || open.length > 3 || (open.length > 0 && !isRecord(state.result))) return;
     LEADING_BLANKS.lastIndex = start.position;
     LEADING_BLANKS.test(state.input);

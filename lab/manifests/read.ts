@@ -1,4 +1,13 @@
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { join, sep } from "node:path";
 import type { Manifest } from "../cluster/objects.js";
 import { errorCode, LabError } from "../system/errors.js";
@@ -52,13 +61,21 @@ export function listFiles(paths: readonly string[], name: RegExp = MANIFEST_NAME
   return [...files];
 }
 
+const smallFile = Buffer.allocUnsafe(256 * 1024);
+
 /** Synchronous, because thousands of small files read several times faster that way. */
 export function readText(file: string): string {
   return attempt(file, () => {
     const descriptor = openSync(file, "r");
     try {
+      // Most files fit one buffer, which spares them a `stat` and an allocation.
+      let size = 0;
+      for (let length = 1; length > 0 && size < smallFile.length; size += length) {
+        length = readSync(descriptor, smallFile, size, smallFile.length - size, null);
+      }
+      if (size < smallFile.length) return smallFile.toString("utf8", 0, size);
       if (fstatSync(descriptor).size > MAX_FILE_BYTES) throw tooLarge(file);
-      return readFileSync(descriptor, "utf8");
+      return Buffer.concat([smallFile, readFileSync(descriptor)]).toString();
     } finally {
       closeSync(descriptor);
     }
