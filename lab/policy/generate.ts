@@ -3,7 +3,7 @@ import { errorAt } from "../manifests/limits.js";
 import { inputExpression, ruleExpression } from "./engine/driver.js";
 import { type Constraint, isWarningRule, type Policy, type PolicySet, type RegoModule } from "./model.js";
 import { specOf } from "./sources/constraints.js";
-import { refuseSharedKinds } from "./sources/load.js";
+import { refuseSharedKinds, WARNINGS_SUFFIX } from "./sources/load.js";
 import { METADATA_BLOCK } from "./sources/metadata.js";
 import {
   codeOf,
@@ -73,7 +73,7 @@ function partsOf({ kind, rules }: Policy): Part[] {
   const denials = rules.filter((rule) => !isWarningRule(rule));
   return [
     { kind, rules: denials, warns: false },
-    { kind: denials.length > 0 ? `${kind}Warnings` : kind, rules: warnings, warns: true },
+    { kind: denials.length > 0 ? kind + WARNINGS_SUFFIX : kind, rules: warnings, warns: true },
   ].filter((part) => part.rules.length > 0);
 }
 

@@ -6,9 +6,9 @@ import type { Engine, Job } from "./engine.js";
 import { RegoError } from "./opa-errors.js";
 
 // Large enough to hide the cost of a request, and small enough to fit a socket's buffer in one write.
-const BATCH_BYTES = 96 * 1024;
+const BATCH_BYTES = 48 * 1024;
 // Keeps OPA's cores busy while the next batch is read, and bounds the memory of both sides.
-const IN_FLIGHT = 6;
+const IN_FLIGHT = 12;
 
 export interface BatchListener<Label> {
   found(label: Label, findings: Finding[]): void;

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import type { KubeObject } from "../../cluster/objects.js";
 import { isRecord } from "../../manifests/document.js";
 import type { Inventory } from "../inventory.js";
 import { matches } from "../match.js";
@@ -12,6 +13,8 @@ import { type OpaOptions, type Program, toProgram } from "./workspace.js";
 export interface Job {
   json: string;
   groups: Group[];
+  /** Set for a Secret, whose values a message may quote. */
+  secret?: KubeObject;
 }
 
 /** A set of policies loaded into OPA. Check, admission, audit and suites all decide through it. */
@@ -30,9 +33,11 @@ export class Engine {
     return new Engine(groups, startOpa(programOf(set, groups), options));
   }
 
-  /** An engine for `set` on the same OPA, which retires this one. Undefined when too much has changed for that. */
+  /** An engine for `set` on the same OPA. Undefined when too much has changed for that. */
   async updated(set: PolicySet, stage: Stage): Promise<Engine | undefined> {
     const groups = groupConstraints(set.constraints, stage);
+    // Calls under way would read a new driver's results as the old one's.
+    if (writeDriver(groups).text !== writeDriver(this.groups).text) return undefined;
     return (await (await this.server).update(programOf(set, groups)))
       ? new Engine(groups, this.server)
       : undefined;
@@ -59,7 +64,11 @@ export class Engine {
         : review;
     if (needs("object")) item.object = written;
     if (needs("file")) item.file = { name: basename(file), dir: dirname(resolve(file)) };
-    return { json: JSON.stringify(item), groups };
+    return {
+      json: JSON.stringify(item),
+      groups,
+      secret: review.object.kind === "Secret" ? review.object : undefined,
+    };
   }
 
   /** The findings for each job. `inventory` stands in for the stored one during this call. */
@@ -70,9 +79,9 @@ export class Engine {
     const indexes = new Map(this.groups.map((group) => [group, [] as number[]]));
     for (const [at, job] of jobs.entries()) for (const group of job.groups) indexes.get(group)?.push(at);
     const rest = JSON.stringify({ groups: [...indexes.values()], inventory }).slice(1);
-    const body = `{"input":{"items":[${jobs.map(({ json }) => json).join(",")}],${rest}}`;
+    const body = `{"items":[${jobs.map(({ json }) => json).join(",")}],${rest}`;
     const path = `hooklab/driver/${inventory ? "with_inventory" : "results"}`;
-    const results = await (await this.server).data<DriverResult>("POST", path, body, signal);
+    const results = await (await this.server).evaluate<DriverResult>(path, body, signal);
 
     const findings = jobs.map((): Finding[] => []);
     for (const [index, { checks }] of this.groups.entries()) {
@@ -84,6 +93,7 @@ export class Engine {
         }
       }
     }
+    for (const [at, { secret }] of jobs.entries()) if (secret) await hideValues(secret, findings[at] ?? []);
     return findings;
   }
 
@@ -97,7 +107,7 @@ export class Engine {
   }
 
   async storeInventory(inventory: Inventory): Promise<void> {
-    await (await this.server).data("PUT", "inventory", JSON.stringify(inventory));
+    await (await this.server).store("inventory", inventory);
   }
 
   async close(): Promise<void> {
@@ -112,6 +122,13 @@ export async function expectCompiles(set: PolicySet): Promise<void> {
 
 export function byPolicy(a: Finding, b: Finding): number {
   return a.policy < b.policy ? -1 : Number(a.policy > b.policy);
+}
+
+async function hideValues(secret: KubeObject, findings: Finding[]): Promise<void> {
+  if (findings.length === 0) return;
+  const { rememberSecrets, scrub } = await import("../../calls/secrets.js");
+  rememberSecrets(secret);
+  for (const finding of findings) finding.message = scrub(finding.message);
 }
 
 function programOf(set: PolicySet, groups: readonly Group[]): Program {

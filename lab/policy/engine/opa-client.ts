@@ -1,18 +1,13 @@
-import { Agent, type RequestOptions, request } from "node:http";
+import { Agent, type AgentOptions, type RequestOptions, request } from "node:http";
 import { connect } from "node:net";
 import { LabError } from "../../system/errors.js";
 import type { RegoModule } from "../model.js";
 import { describeProblems, type OpaProblem, regoError } from "./opa-errors.js";
 
-interface Answer<Result> {
-  result: Result;
-  message?: string;
-  errors?: OpaProblem[];
-}
-
 /** OPA's REST API over a Unix socket. */
 export class OpaClient {
-  readonly #agent = new Agent({ keepAlive: true });
+  // With no server name to work out, Node skips compiling its slow pattern for IPv6 addresses.
+  readonly #agent = new Agent({ keepAlive: true, servername: "" } as AgentOptions);
 
   constructor(readonly socketPath: string) {}
 
@@ -25,21 +20,22 @@ export class OpaClient {
     });
   }
 
-  /** Resolves with `result`. An error of OPA's is thrown with its place in `modules`. */
-  async send<Result>(options: RequestOptions, body: string, modules: readonly RegoModule[]): Promise<Result> {
-    const reply = await new Promise<Buffer>((resolve, reject) => {
+  /** Resolves with the parsed reply. An error of OPA's is thrown with its place in `modules`. */
+  async send<Reply>(options: RequestOptions, body: string, modules: readonly RegoModule[]): Promise<Reply> {
+    const chunks: Buffer[] = [];
+    const status = await new Promise<number | undefined>((resolve, reject) => {
       const fail = (cause: Error): void =>
         reject(new LabError(`OPA did not answer: ${cause.message}`, "Run the command again.", { cause }));
       request({ ...options, agent: this.#agent, socketPath: this.socketPath }, (incoming) => {
-        const chunks: Buffer[] = [];
         incoming.on("data", (chunk) => chunks.push(chunk)).on("error", fail);
-        incoming.on("end", () => resolve(Buffer.concat(chunks)));
+        incoming.on("end", () => resolve(incoming.statusCode));
       })
         .on("error", fail)
         .end(body);
     });
-    const { result, message, errors } = JSON.parse(reply.toString() || "{}") as Answer<Result>;
-    if (message === undefined) return result;
+    const reply = JSON.parse(Buffer.concat(chunks).toString() || "{}");
+    if (status === 200 || status === 204) return reply;
+    const { message, errors } = reply as { message: string; errors?: OpaProblem[] };
     throw regoError(errors?.length ? describeProblems(errors) : message, modules);
   }
 

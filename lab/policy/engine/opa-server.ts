@@ -15,10 +15,12 @@ import {
 } from "./workspace.js";
 
 export interface OpaServer {
-  /** Evaluates `data.<path>`, or with PUT stores a document there. `body` is JSON. */
-  data<Result>(method: "POST" | "PUT", path: string, body: string, signal?: AbortSignal): Promise<Result>;
+  /** The value of `data.<path>` for an input, which is JSON. */
+  evaluate<Result>(path: string, input: string, signal?: AbortSignal): Promise<Result>;
+  store(path: string, document: unknown): Promise<void>;
   /** Changes to `next` in place, if one write can do that. A module that does not compile changes nothing. */
   update(next: Program): Promise<boolean>;
+  isRunning(): boolean;
   stop(): Promise<void>;
 }
 
@@ -91,8 +93,11 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
   }
 
   return {
-    data: (method, path, body, signal) =>
-      client.send({ method, path: `/v1/data/${path}`, signal }, body, program.modules),
+    // The v0 route takes the input bare, and OPA decodes that a third faster.
+    evaluate: (path, input, signal) =>
+      client.send({ method: "POST", path: `/v0/data/${path}`, signal }, input, program.modules),
+    store: (path, document) =>
+      client.send({ method: "PUT", path: `/v1/data/${path}` }, JSON.stringify(document), program.modules),
     async update(next) {
       const settings = (of: Program): string =>
         JSON.stringify([of.flags, of.data, of.modules.length, prints(of)]);
@@ -107,6 +112,7 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
       program = next;
       return true;
     },
+    isRunning: () => ending === undefined,
     stop,
   };
 }

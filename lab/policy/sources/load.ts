@@ -16,6 +16,8 @@ import { kindOfTemplate, readTemplate, TEMPLATE_GROUP } from "./templates.js";
 
 export const POLICY_FILE = /\.(rego|ya?ml|json)$/i;
 export const GENERATED_HEADER = "# Written by `hooklab policy generate`. Edit the source, not this file.\n";
+/** Ends the kind of the template that `policy generate` makes of a policy's `warn` rules. */
+export const WARNINGS_SUFFIX = "Warnings";
 
 interface GatekeeperObject extends Manifest {
   fileText: string;
@@ -102,25 +104,25 @@ function withoutGeneratedCopies(
   objects: GatekeeperObject[],
   implied: Constraint[],
 ): Record<"templates" | "written", GatekeeperObject[]> {
-  const inGroup = (group: string): GatekeeperObject[] =>
-    objects.filter(({ object }) => groupOf(object.apiVersion) === group);
-  const templates = inGroup(TEMPLATE_GROUP).filter(({ object }) => object.kind === "ConstraintTemplate");
-  const regoKinds = new Set(implied.map(({ policy }) => policy.kind));
-  const sourceKinds = new Set([
-    ...regoKinds,
-    ...templates.filter((found) => !found.isGenerated).map(kindOfTemplate),
-  ]);
-  const copiedKinds = new Set(templates.map(kindOfTemplate).filter((kind) => regoKinds.has(kind)));
+  const isTemplate = ({ object }: Manifest): boolean =>
+    groupOf(object.apiVersion) === TEMPLATE_GROUP && object.kind === "ConstraintTemplate";
+  const kindOf = (found: Manifest): string => (isTemplate(found) ? kindOfTemplate(found) : found.object.kind);
+  const sourceKinds = [
+    ...implied.flatMap(({ policy }) => [policy.kind, policy.kind + WARNINGS_SUFFIX]),
+    ...objects.filter((found) => isTemplate(found) && !found.isGenerated).map(kindOf),
+  ];
+  const kept = objects.filter((found) => !(found.isGenerated && sourceKinds.includes(kindOf(found))));
+  const isCopy = (template: Manifest): boolean =>
+    implied.some(({ policy }) => policy.kind === kindOfTemplate(template));
+  const copiedKinds = kept.filter(isTemplate).filter(isCopy).map(kindOfTemplate);
   const isKonstraints = ({ object }: Manifest): boolean =>
-    copiedKinds.has(object.kind) &&
+    copiedKinds.includes(object.kind) &&
     object.metadata?.name === object.kind.toLowerCase() &&
     !specOf(object).parameters;
   return {
-    templates: templates.filter(
-      (found) => !(found.isGenerated ? sourceKinds : regoKinds).has(kindOfTemplate(found)),
-    ),
-    written: inGroup(CONSTRAINT_GROUP).filter((found) =>
-      found.isGenerated ? !sourceKinds.has(found.object.kind) : !isKonstraints(found),
+    templates: kept.filter((found) => isTemplate(found) && !isCopy(found)),
+    written: kept.filter(
+      (found) => groupOf(found.object.apiVersion) === CONSTRAINT_GROUP && !isKonstraints(found),
     ),
   };
 }

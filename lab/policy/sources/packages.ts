@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { normaliseText } from "../../manifests/document.js";
 import { errorAt } from "../../manifests/limits.js";
 import { readText } from "../../manifests/read.js";
 import type { RegoModule } from "../model.js";
@@ -20,9 +21,7 @@ export const folderName = (file: string): string => basename(dirname(resolve(fil
 export function readPackages(files: readonly string[]): RegoPackage[] {
   const packages = new Map<string, RegoPackage>();
   for (const file of files) {
-    const text = readText(file)
-      .replace(/^\ufeff/, "")
-      .replace(/\r\n?/g, "\n");
+    const text = normaliseText(readText(file));
     if (text.trim() === "") continue;
     const name = findPackage(text)?.name;
     if (!name)

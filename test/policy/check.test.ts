@@ -1,0 +1,176 @@
+import { execa } from "execa";
+import { describe, expect, test } from "vitest";
+import { hooklab } from "../support/cli.js";
+import { lacks } from "../support/needs.js";
+import { configMap, constraint, policy, SHIPPED, template, verdicts, yaml } from "./support.js";
+
+const RULES = {
+  "policy/main.rego":
+    "package main\ndeny contains input.data.deny if true\nwarn contains input.data.warn if true\n" +
+    "only := value if some value in input.data.clash\ndeny contains only if true\n",
+};
+const saying = (name, data) => configMap(name, {}, data);
+
+describe("reports", () => {
+  const files = {
+    ...RULES,
+    "app/a,b.yaml": yaml(
+      saying("fine", {}),
+      saying("bad", { deny: "100% <wrong>\n::stop\u001b[2J", warn: "careful" }),
+    ),
+  };
+  const check = (...args) => policy(files, ["check", "app", ...args]);
+
+  test("in the terminal, with messages as text", async () => {
+    const { stdout, exitCode } = await check();
+    expect(stdout.split("\n")).toEqual([
+      "app/a,b.yaml:3  ConfigMap shop/bad",
+      "  deny    [main] 100% <wrong>\\n::stop\\u001b[2J",
+      "  warn    [main] careful",
+      "",
+      "2 objects in 1 file: 1 violation, 1 warning",
+    ]);
+    expect(exitCode).toBe(1);
+  });
+
+  test("as JSON", async () => {
+    const { violations, ...rest } = JSON.parse((await check("--json")).stdout);
+    expect(rest).toEqual({ errors: [], files: 1, objects: 2 });
+    expect(violations[1]).toEqual({
+      file: "app/a,b.yaml",
+      line: 3,
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      namespace: "shop",
+      name: "bad",
+      policy: "main",
+      enforcement: "warn",
+      message: "careful",
+    });
+  });
+
+  test("as JUnit", async () => {
+    const { stdout } = await check("--output", "junit");
+    expect(stdout).toContain('tests="2" failures="1" errors="0"');
+    expect(stdout).toContain('<failure message="deny: [main] 100% &lt;wrong>');
+  });
+
+  test("as GitHub annotations", async () => {
+    expect((await check("--output", "github")).stdout.split("\n").slice(0, 2)).toEqual([
+      "::error file=app/a%2Cb.yaml,line=3,title=main::ConfigMap shop/bad: 100%25 <wrong>%0A::stop\\u001b[2J",
+      "::warning file=app/a%2Cb.yaml,line=3,title=main::ConfigMap shop/bad: careful",
+    ]);
+  });
+});
+
+test("a warning on standard input fails only with --fail-on-warn", async () => {
+  const input = yaml(saying("a", { warn: "careful" }));
+  const lenient = await policy(RULES, ["check", "-"], { input });
+  expect(lenient.stdout).toContain("<stdin>:1  ConfigMap shop/a");
+  expect(lenient.exitCode).toBe(0);
+  expect((await policy(RULES, ["check", "--fail-on-warn", "-"], { input })).exitCode).toBe(1);
+});
+
+test("every bad file is an error, and the rest is still checked", async () => {
+  const files = {
+    ...RULES,
+    "app/a.yaml": "a: [",
+    "app/b.yaml": yaml(saying("b", { deny: "no" })),
+    "app/chart/values.yaml": "replicas: 1",
+  };
+  const result = await policy(files, ["check", "--json", "app"]);
+  expect(JSON.parse(result.stdout).errors.map(({ file }) => file)).toEqual([
+    "app/a.yaml",
+    "app/chart/values.yaml",
+  ]);
+  expect(verdicts(result)).toEqual(["b deny [main] no"]);
+  expect(result.exitCode).toBe(2);
+  expect(
+    (await policy(files, ["check", "./app", "--ignore", "a.*", "--ignore", "app/chart/"])).exitCode,
+  ).toBe(1);
+});
+
+test("finding no object is an error, as when the command before the pipe failed", async () => {
+  const { stderr, exitCode } = await policy(RULES, ["check", "-"]);
+  expect(stderr).toContain("No Kubernetes object in -.");
+  expect(exitCode).toBe(2);
+});
+
+test("over many batches, results keep their order and an object that breaks a rule fails alone", async () => {
+  const objects = Array.from({ length: 3000 }, (_, at) =>
+    saying(`n${at}`, at === 1500 ? { clash: ["x", "y"] } : { deny: `m${at}` }),
+  );
+  const result = await policy({ ...RULES, "all.yaml": yaml(...objects) }, ["check", "--json", "all.yaml"]);
+  expect(verdicts(result)).toEqual(
+    objects.flatMap((_, at) => (at === 1500 ? [] : `n${at} deny [main] m${at}`)),
+  );
+  expect(result.stderr).toContain(
+    "all.yaml:3001: cannot decide ConfigMap/n1500: policy/main.rego:4: eval_conflict_error",
+  );
+  expect(result.exitCode).toBe(2);
+});
+
+describe("namespaces", () => {
+  const namespace = (name, env) => ({
+    apiVersion: "v1",
+    kind: "Namespace",
+    metadata: { name, labels: { env } },
+  });
+  const files = {
+    "policy/all.yaml": yaml(
+      template(
+        "Where",
+        'package where\nviolation[{"msg": msg}] { msg := concat(" ", [input.review.namespace, input.review.namespaceObject.metadata.labels.env]) }',
+      ),
+      constraint("Where", "prod", {
+        match: { scope: "Namespaced", namespaceSelector: { matchLabels: { env: "prod" } } },
+      }),
+    ),
+    "a.yaml": yaml(configMap("named"), configMap("bare", { namespace: undefined })),
+    "z.yaml": yaml(namespace("shop", "prod"), namespace("default", "test")),
+  };
+
+  test("come from any checked file, even a later one", async () => {
+    expect(verdicts(await policy(files, ["check", "--json", "a.yaml", "z.yaml"]))).toEqual([
+      "named deny [prod] shop prod",
+    ]);
+  });
+
+  test("come from --inventory, and --namespace places objects that name none", async () => {
+    const result = await policy(files, ["check", "--json", "--inventory", "z.yaml", "-n", "shop", "a.yaml"]);
+    expect(verdicts(result)).toEqual(["named deny [prod] shop prod", "bare deny [prod] shop prod"]);
+  });
+
+  test("are an error when a selector needs one that is missing", async () => {
+    const { stderr, exitCode } = await policy(files, ["check", "a.yaml"]);
+    expect(stderr).toContain(
+      'a.yaml:1: cannot decide ConfigMap/named: a namespaceSelector needs the labels of Namespace "shop"',
+    );
+    expect(exitCode).toBe(2);
+  });
+});
+
+describe.skipIf(lacks("conftest", "Install it from conda-forge or conftest.dev."))(
+  "build/policies under conftest",
+  () => {
+    test("gives the same messages, and its unit tests pass", async () => {
+      const examples = `${SHIPPED}/examples`;
+      const theirs = await execa(
+        "conftest",
+        ["test", "--all-namespaces", "-o", "json", "-p", SHIPPED, examples],
+        { reject: false },
+      );
+      const ours = await hooklab(["policy", "check", "--json", "-p", SHIPPED, examples]);
+      const messages = JSON.parse(theirs.stdout).flatMap(({ failures = [] }) =>
+        failures.map(({ msg }) => msg),
+      );
+      expect(messages).toHaveLength(3);
+      expect(
+        JSON.parse(ours.stdout)
+          .violations.map(({ message }) => message)
+          .sort(),
+      ).toEqual(messages.sort());
+      expect((await execa("conftest", ["verify", "-p", SHIPPED])).stdout).toMatch(/(\d+) tests, \1 passed/);
+    });
+  },
+);

@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { configMap, constraint, policy, SHIPPED, template, yaml } from "./support.js";
+
+test("the unit tests of build/policies pass", async () => {
+  const { stdout, exitCode } = await policy({}, ["test", SHIPPED]);
+  expect([stdout, exitCode]).toEqual(["14 passed, 0 failed", 0]);
+});
+
+test("a failing unit test is shown with its place and what it printed", async () => {
+  const files = {
+    "policy/a/src.rego": 'package a\ndeny contains "no" if input.bad\n',
+    "policy/a/src_test.rego":
+      'package a\ntest_good { deny["no"] with input as parse_config("yaml", "bad: true") }\n' +
+      'test_bad { print("seen", deny); deny["no"] }\ntodo_test_later { true }\n',
+  };
+  const { stdout, exitCode } = await policy(files, ["test"]);
+  expect(stdout.split("\n")).toEqual([
+    "FAIL  policy/a/src_test.rego:3  test_bad",
+    "      the rule is false or undefined",
+    "      seen set()",
+    "",
+    "1 passed, 1 failed, 1 skipped",
+  ]);
+  expect(exitCode).toBe(1);
+  expect((await policy(files, ["test", "-o", "junit"])).stdout).toContain(
+    'tests="3" failures="1" errors="0" skipped="1"',
+  );
+});
+
+test.each([
+  ["no tests", "package a\nx := 1\n", "No tests in policy."],
+  ["a compile error", "package a\n\ntest_a if nope(1)\n", "error: policy/a_test.rego:3: rego_type_error"],
+])("%s is an error", async (_name, rego, message) => {
+  const { stderr, exitCode } = await policy({ "policy/a_test.rego": rego }, ["test"]);
+  expect(stderr).toContain(message);
+  expect(exitCode).toBe(2);
+});
+
+test("gator suites run with inventory, reviews and every form of assertion", async () => {
+  const rego = `package taken
+violation[{"msg": "Name is taken"}] { data.inventory.namespace[_].v1.ConfigMap[input.review.object.metadata.name] }
+violation[{"msg": "no deletes"}] { input.review.operation == "DELETE"; input.review.object.data }`;
+  const files = {
+    "policy/template.yaml": yaml(template("Taken", rego, { schema: { size: { type: "integer" } } })),
+    "policy/constraint.yaml": yaml(constraint("Taken", "taken", { match: { namespaces: ["shop"] } })),
+    "policy/invalid.yaml": yaml(constraint("Taken", "taken", { parameters: { size: "big" } })),
+    "policy/a.yaml": yaml(configMap("a")),
+    "policy/elsewhere.yaml": yaml(configMap("a", { namespace: "blog" })),
+    "policy/delete.yaml": yaml({
+      apiVersion: "admission.k8s.io/v1",
+      kind: "AdmissionReview",
+      request: { operation: "DELETE", oldObject: configMap("a") },
+    }),
+    "policy/suite.yaml": `kind: Suite
+apiVersion: test.gatekeeper.sh/v1alpha1
+tests:
+- name: taken
+  template: template.yaml
+  constraint: constraint.yaml
+  cases:
+  - {name: clash, object: a.yaml, inventory: [elsewhere.yaml], assertions: [{violations: yes}, {message: "(?i)^name", violations: 1}]}
+  - {name: alone, object: a.yaml, assertions: [{violations: "no"}]}
+  - {name: unmatched, object: elsewhere.yaml, inventory: [a.yaml], assertions: [{violations: no}]}
+  - {name: delete, object: delete.yaml, assertions: [{message: deletes}]}
+  - {name: wrong, object: delete.yaml, assertions: [{violations: 2}]}
+  - {name: lost, object: gone.yaml, assertions: [{violations: no}]}
+  - {name: later, skip: true, object: a.yaml, assertions: [{}]}
+- {name: refused, template: template.yaml, constraint: invalid.yaml, invalid: true}
+`,
+  };
+  const { stdout, exitCode } = await policy(files, ["test", "--json"]);
+  expect(JSON.parse(stdout).tests.map(({ name, outcome, message }) => [name, message ?? outcome])).toEqual([
+    ["taken/clash", "passed"],
+    ["taken/alone", "passed"],
+    ["taken/unmatched", "passed"],
+    ["taken/delete", "passed"],
+    ["taken/wrong", "expected 2 violations, but got 1\n- no deletes"],
+    ["taken/lost", "policy/gone.yaml: no such file or folder"],
+    ["taken/later", "skipped"],
+    ["refused", "passed"],
+  ]);
+  expect(exitCode).toBe(1);
+});
