@@ -1,0 +1,33 @@
+import { basename, dirname } from "node:path";
+import type { MethodContext } from "../control/protocol.js";
+import { parseManifests } from "../manifests/parse.js";
+import { LabError } from "../system/errors.js";
+import type { TrialReport } from "../trial/report.js";
+import { type CallMethods, callMethods } from "./call-methods.js";
+import type { Site } from "./dashboard.js";
+import type { Passes } from "./passes.js";
+import type { Greeting, Update } from "./protocol.js";
+import { nextUpdate } from "./updates.js";
+
+/** All that the page may ask. The lab's methods are named one by one, since `status` gives the admin's token. */
+export type PageMethods = CallMethods & {
+  greet(params: object): Greeting;
+  /** A negative cursor gets everything at once. */
+  update(params: { cursor: number }, context: MethodContext): Promise<Update>;
+  try(params: { text: string; namespace?: string }): Promise<TrialReport[]>;
+};
+
+export function pageMethods(site: Site, passes: Passes): PageMethods {
+  const { lab, origins } = site;
+  const folder = basename(dirname(lab.stateDirectory));
+  return {
+    ...callMethods(site),
+    greet: () => ({ folder, context: lab.context, pass: passes.issue(), origins }),
+    update: ({ cursor }, { signal }) => nextUpdate(site, cursor, signal),
+    try({ text, namespace }) {
+      const manifests = parseManifests(text, "manifest");
+      if (manifests.length === 0) throw new LabError("There is no object to try.", "Paste YAML or JSON.");
+      return lab.methods.try({ manifests, namespace });
+    },
+  };
+}
