@@ -1,0 +1,118 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { createObject } from "../../lab/cluster/apply.js";
+import { discoverResources } from "../../lab/cluster/discovery.js";
+import { offlineResources } from "../../lab/registration/built-in-resources.js";
+import { moduleBackend } from "../../lab/runner/module-backend.js";
+import type { Lab } from "../../lab/session/lab.js";
+import { openLab } from "../../lab/session/open-lab.js";
+import { tryObject } from "../../lab/trial/trial.js";
+import { folderWith, hooklab } from "../support/cli.js";
+
+const folder = folderWith({
+  "all.ts": `import { deny, validating } from "hooklab";
+    export default validating({ name: "all.example.com", resources: ["*"], handle: () => deny("nothing passes") });`,
+  "access.ts": `import { allow, authenticated, authenticating, authorizing, deny } from "hooklab";
+    export default [
+      authenticating({ name: "who.example.com", handle: ({ token }) => token.startsWith("good") ? authenticated({ username: "ada" }) : deny("unknown token") }),
+      authorizing({ name: "may.example.com", handle: ({ resourceAttributes }) => !resourceAttributes || resourceAttributes.resource === "configmaps" ? allow() : deny("only configmaps") }),
+    ];`,
+});
+const use = (file: string) => lab.workspace.use([moduleBackend([join(folder, file)])]);
+const configMap = (name: string) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name } });
+let lab: Lab;
+
+beforeAll(async () => {
+  lab = await openLab({
+    directory: folder,
+    backends: [moduleBackend([join(folder, "all.ts")])],
+    port: 0,
+    controllers: false,
+  });
+});
+afterAll(() => lab.close());
+
+test("a hook that denies everything does not keep the apiserver from finishing its start", async () => {
+  expect((await tryObject(lab, configMap("a"))).message).toContain("nothing passes");
+  expect((await lab.cluster.request("GET", "/readyz")).status).toBe(200);
+});
+
+test("the very next request meets each change of registration", async () => {
+  for (let round = 0; round < 25; round++) {
+    const undo = await lab.registrar.adjust((target) => ({
+      ...target,
+      hook: { ...target.hook, resources: ["secrets"] },
+    }));
+    expect((await tryObject(lab, configMap("a"))).verdict).toBe("not-called");
+    await undo();
+    expect((await tryObject(lab, configMap("a"))).verdict).toBe("denied");
+  }
+});
+
+test("a call that never arrives is reported from the apiserver's log", async () => {
+  const errors = [];
+  lab.events.subscribe((event) => event.event === "error" && errors.push(event.message));
+  const undo = await lab.registrar.adjust(({ hook, caBundle }) => ({
+    hook: { ...hook, resources: ["configmaps"], failurePolicy: "Ignore" },
+    url: "https://127.0.0.1:1/",
+    caBundle,
+  }));
+  expect((await tryObject(lab, configMap("a"))).response.ok).toBe(true);
+  await expect
+    .poll(() => errors.join())
+    .toMatch(/admitted a request unchecked: .*"all.example.com".*connection refused/);
+  await undo();
+});
+
+test("the offline table of resources agrees with the apiserver", async () => {
+  const served = await discoverResources(lab.cluster);
+  const preferred = served.filter(
+    (one) => one === served.find(({ group, resource }) => group === one.group && resource === one.resource),
+  );
+  const spell = ({ group, version, resource }) => `${group}/${version}/${resource}`;
+  expect(offlineResources().map(spell).sort()).toEqual(preferred.map(spell).sort());
+});
+
+test("authentication and authorization hooks restart the apiserver, which keeps its objects", async () => {
+  await lab.workspace.use([]);
+  await createObject(lab.cluster, configMap("kept"));
+  await use("access.ts");
+  const kubectl = (...args: string[]) => hooklab(["kubectl", ...args], { cwd: folder });
+  expect((await kubectl("--token", "good-1", "get", "configmap", "kept", "-o", "name")).stderr).toBe("");
+  expect((await kubectl("--token", "good-1", "get", "secrets")).stderr).toContain("only configmaps");
+  expect((await kubectl("--token", "wrong-token", "get", "configmaps")).stderr).toContain(
+    "You must be logged in",
+  );
+  const review = {
+    apiVersion: "authentication.k8s.io/v1",
+    kind: "TokenReview",
+    spec: { token: "wrong-again" },
+  };
+  expect(await tryObject(lab, review)).toMatchObject({ verdict: "denied", message: "unknown token" });
+
+  lab.listener.close();
+  expect((await kubectl("get", "configmap", "kept", "-o", "name")).stdout).toBe("configmap/kept");
+});
+
+test("register --print gives the files and flags for a real cluster", async () => {
+  const { stdout } = await hooklab(
+    ["register", "access.ts", "--print", "--json", "--url", "https://auth.test"],
+    { cwd: folder },
+  );
+  const { files, flags } = JSON.parse(stdout);
+  expect(flags).toEqual([
+    "--authentication-token-webhook-config-file=/etc/kubernetes/hooklab/authentication.kubeconfig",
+    "--authentication-token-webhook-version=v1",
+    "--authorization-config=/etc/kubernetes/hooklab/authorization.yaml",
+  ]);
+  expect(files["/etc/kubernetes/hooklab/authentication.kubeconfig"]).toContain(
+    "server: https://auth.test/who.example.com",
+  );
+  expect(files["/etc/kubernetes/hooklab/authentication.kubeconfig"]).toContain(
+    btoa(readFileSync(join(folder, ".hooklab/pki/ca.crt"), "utf8")),
+  );
+  expect(files["/etc/kubernetes/hooklab/authorization.yaml"]).toMatch(
+    /type: Node[\s\S]*type: Webhook[\s\S]*type: RBAC/,
+  );
+});
