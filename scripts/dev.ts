@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import { startDashboard } from "../lab/dashboard/dashboard.js";
+import { History } from "../lab/dashboard/history.js";
 import { formatEvent } from "../lab/output/event-text.js";
 import { print, printJson } from "../lab/output/terminal.js";
+import { parseInterval } from "../lab/policy/audit/interval.js";
 import { EventStream } from "../lab/session/events.js";
 import { runUntilInterrupted } from "../lab/session/foreground.js";
 import { openLab } from "../lab/session/open-lab.js";
@@ -15,6 +18,10 @@ interface DevOptions extends BackendOptions {
   context?: string;
   host?: string;
   onlyMe?: boolean;
+  dashboard: boolean;
+  policy?: string;
+  allowNetwork?: boolean;
+  every?: string;
   json?: boolean;
 }
 
@@ -26,6 +33,8 @@ export function define(command: Command): void {
     .option("--context <name>", "use this cluster of your kubeconfig instead of starting one")
     .option("--host <host>", "with --context: the name or address under which it reaches this machine")
     .option("--only-me", "with --context: send only your own requests to the hooks")
+    .option("--every <duration>", "with --policy: audit existing objects at this interval")
+    .option("--no-dashboard", "do not serve the dashboard")
     .option("--json", "print one event a line")
     .action(dev);
   withExamples(
@@ -39,11 +48,16 @@ export function define(command: Command): void {
 }
 
 async function dev(paths: string[], options: DevOptions): Promise<void> {
-  const { port, failOpen, context, host, onlyMe, json } = options;
+  const { port, failOpen, context, host, onlyMe, policy, allowNetwork, every, json } = options;
   if (context === undefined && (host !== undefined || onlyMe)) {
     throw new LabError("--host and --only-me are for another cluster.", "Name it with --context.");
   }
+  if (every !== undefined && policy === undefined) {
+    throw new LabError("--every repeats the audit of policies.", "Name their folder with --policy.");
+  }
+  const everyMs = every === undefined ? undefined : parseInterval(every);
   const events = new EventStream();
+  const history = options.dashboard ? new History(events) : undefined;
   events.subscribe((event) => {
     if (json) return printJson(event);
     const text = formatEvent(event);
@@ -61,7 +75,10 @@ async function dev(paths: string[], options: DevOptions): Promise<void> {
     host,
     onlyMe,
   });
-  const running = runUntilInterrupted(lab);
-  announceReady(lab, null);
-  await running;
+  await runUntilInterrupted(lab, async () => {
+    announceReady(lab, history ? (await startDashboard(lab, history)).url : null);
+    if (policy === undefined) return;
+    const { startAudits } = await import("../lab/policy/methods.js");
+    await startAudits(lab, { directory: policy, allowNetwork }, everyMs);
+  });
 }

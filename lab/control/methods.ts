@@ -2,7 +2,9 @@ import type { HookSpec } from "../authoring/hook-spec.js";
 import { awaitBootstrap } from "../cluster/bootstrap.js";
 import type { Access } from "../cluster/kubeconfig.js";
 import type { Manifest } from "../cluster/objects.js";
+import { type CourseMethods, courseMethods } from "../course/methods.js";
 import { type FaultMethods, faultMethods } from "../faults/methods.js";
+import { type PolicyMethods, policyMethods } from "../policy/methods.js";
 import type { Lab } from "../session/lab.js";
 import { reportOn, type TrialReport } from "../trial/report.js";
 
@@ -17,11 +19,13 @@ export interface LabStatus {
 }
 
 /** All that a running lab can be asked, by the command line and by the dashboard. */
-export type ControlMethods = FaultMethods & {
-  /** `awaitRoles` is for acting as another user than the admin, which needs the built-in roles. */
-  status(params: { awaitRoles?: boolean }): Promise<LabStatus>;
-  try(params: { manifests: Manifest[]; namespace?: string }): Promise<TrialReport[]>;
-};
+export type ControlMethods = CourseMethods &
+  FaultMethods &
+  PolicyMethods & {
+    /** `awaitRoles` is for acting as another user than the admin, which needs the built-in roles. */
+    status(params: { awaitRoles?: boolean }): Promise<LabStatus>;
+    try(params: { manifests: Manifest[]; namespace?: string }): Promise<TrialReport[]>;
+  };
 
 export function controlMethods(lab: Lab): ControlMethods {
   const { url, kubeconfig, workspace, controlPlane, context } = lab;
@@ -32,5 +36,7 @@ export function controlMethods(lab: Lab): ControlMethods {
     },
     try: ({ manifests, namespace }) => reportOn(lab, manifests, namespace),
     ...faultMethods(lab),
+    ...courseMethods(lab),
+    ...policyMethods(lab),
   };
 }

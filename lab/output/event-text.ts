@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { formatAudit } from "../policy/audit/report.js";
 import type {
   CallEvent,
   ErrorEvent,
@@ -29,6 +30,8 @@ export function formatEvent(event: LabEvent): string {
       return `${colour.cyan("note:")} ${printableBlock(event.message)}`;
     case "output":
       return printableBlock(event.text, colour.dim("│ "));
+    case "audit":
+      return formatAudit(event);
     default:
       return "";
   }

@@ -1,8 +1,14 @@
 import type { ApiResource } from "../cluster/discovery.js";
-import type { Manifest } from "../cluster/objects.js";
+import { type KubeObject, type Manifest, nameOf } from "../cluster/objects.js";
 
 export type KnownResource = Pick<ApiResource, "group" | "version" | "resource"> &
   Partial<Pick<ApiResource, "aliases" | "subresources" | "namespaced">>;
+
+interface DefinedVersion {
+  name: string;
+  served?: boolean;
+  subresources?: object;
+}
 
 // A test holds this against the real apiserver's discovery.
 const BUILT_IN: Record<string, string> = {
@@ -41,9 +47,27 @@ export function offlineResources(manifests: readonly Manifest[] = []): KnownReso
   });
   const custom = manifests
     .filter(({ object }) => object.kind === "CustomResourceDefinition")
-    .map(({ object }) => {
-      const [resource = "", ...group] = (object.metadata?.name ?? "").split(".");
-      return { group: group.join("."), version: "*", resource };
-    });
+    .flatMap(({ object }) => resourcesOf(object));
   return [...builtIn, ...custom];
+}
+
+function resourcesOf(definition: KubeObject): KnownResource[] {
+  const [resource = "", ...group] = nameOf(definition).split(".");
+  const { versions = [] } = (definition.spec ?? {}) as { versions?: DefinedVersion[] };
+  return versions
+    .filter(({ served }) => served)
+    .toSorted((a, b) => priorityOf(b.name) - priorityOf(a.name) || a.name.localeCompare(b.name))
+    .map(({ name, subresources }) => ({
+      group: group.join("."),
+      version: name,
+      resource,
+      subresources: Object.keys(subresources ?? {}),
+    }));
+}
+
+/** As the apiserver prefers versions: stable, beta, alpha, each with the highest number first, then the rest. */
+function priorityOf(version: string): number {
+  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
+  if (major === undefined) return -1;
+  return ["alpha", "beta", undefined].indexOf(stage) * 1e8 + Number(major) * 1e4 + Number(minor);
 }

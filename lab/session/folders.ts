@@ -5,10 +5,12 @@ import { readManifests } from "../manifests/read.js";
 import type { WatchTarget } from "../runner/watch.js";
 import type { Backend } from "../server/backend.js";
 
+type Source = Pick<Backend, "folders" | "setup">;
+
 const SETUP_FILES = ["setup.yaml", "setup.yml", "setup.json"];
 
 /** The files beside the code whose saves matter, whether or not they exist yet. */
-export function watchTargetOf(backends: readonly Backend[]): WatchTarget {
+export function watchTargetOf(backends: readonly Source[]): WatchTarget {
   const folders = foldersOf(backends);
   return {
     files: folders.flatMap((folder) => SETUP_FILES.map((name) => resolve(folder, name))),
@@ -17,17 +19,17 @@ export function watchTargetOf(backends: readonly Backend[]): WatchTarget {
   };
 }
 
-function foldersOf(backends: readonly Backend[]): string[] {
+function foldersOf(backends: readonly Source[]): string[] {
   return [...new Set(backends.flatMap((backend) => backend.folders ?? []))];
 }
 
 /** What is applied before the hooks are registered: the backends' own objects, and each `setup.yaml`. */
-export async function readSetup(backends: readonly Backend[]): Promise<Manifest[]> {
+export async function readSetup(backends: readonly Source[]): Promise<Manifest[]> {
   const files = entriesNamed(foldersOf(backends), /^setup\.(ya?ml|json)$/i);
   return [...backends.flatMap((backend) => backend.setup ?? []), ...(await readManifests(files))];
 }
 
-export function exampleFolders(backends: readonly Backend[]): string[] {
+export function exampleFolders(backends: readonly Source[]): string[] {
   return entriesNamed(foldersOf(backends), /^examples$/i);
 }
 

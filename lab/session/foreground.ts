@@ -1,19 +1,30 @@
-import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { deferred } from "../system/deferred.js";
 import type { Lab } from "./lab.js";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 // Whatever is still running after this is ended by the reaper.
 const CLOSE_LIMIT_MS = 1500;
 
-/** Keeps a lab until Ctrl-C or a termination signal, and closes it. Throws the cause if it dies first. */
-export async function runUntilInterrupted(lab: Lab): Promise<void> {
-  const listening = new AbortController();
-  const { signal } = listening;
-  const interrupted = ["SIGINT", "SIGTERM", "SIGHUP"].map((name) => once(process, name, { signal }));
-  if (!lab.signal.aborted) await Promise.race([once(lab.signal, "abort"), ...interrupted]);
-  const cause: unknown = lab.signal.reason;
-  await Promise.race([lab.close(), delay(CLOSE_LIMIT_MS, undefined, { ref: false })]).finally(() =>
-    listening.abort(),
-  );
-  if (cause) throw cause;
+/**
+ * Keeps a lab until Ctrl-C or a termination signal, and closes it. Throws the cause if the lab dies
+ * first, or if `begin` fails.
+ */
+export async function runUntilInterrupted(lab: Lab, begin?: () => Promise<void>): Promise<void> {
+  const end = deferred();
+  const stop = (): void => end.resolve();
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  lab.signal.addEventListener("abort", () => end.reject(lab.signal.reason));
+  try {
+    lab.signal.throwIfAborted();
+    begin?.().catch(end.reject);
+    await end.promise;
+  } finally {
+    const closed = lab.close().then(() => true);
+    const isClosed = await Promise.race([closed, delay(CLOSE_LIMIT_MS, false, { ref: false })]);
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    // The step that hangs would keep this process alive.
+    if (!isClosed) setImmediate(() => process.exit());
+  }
 }

@@ -14,6 +14,7 @@ export function announceReady(lab: Lab, dashboard: string | null): void {
     });
   if (workspace.hooks.length > 0) announce();
   else {
+    if (dashboard) events.emit({ event: "notice", message: `The dashboard is at ${dashboard}` });
     const unsubscribe = events.subscribe(({ event }) => {
       if (event !== "reload" || workspace.hooks.length === 0) return;
       unsubscribe();
