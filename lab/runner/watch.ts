@@ -142,8 +142,7 @@ export class SaveWatcher {
       if (this.#fingerprints.get(file) === fingerprint) continue;
       this.#fingerprints.set(file, fingerprint);
       save.files.push(file);
-      // An age, because the wall clock and `now()` part ways when the machine sleeps.
-      if (stats) save.savedAt = Math.min(save.savedAt, save.noticedAt - (Date.now() - stats.ctimeMs));
+      if (stats) save.savedAt = Math.min(save.savedAt, fromWallClock(stats.ctimeMs));
     }
     if (save.files.length > 0 && !this.#closed) this.#onSave(save);
   }
@@ -152,6 +151,12 @@ export class SaveWatcher {
 /** Two saves as one, timed from the later. */
 export function mergeSaves(earlier: NoticedSave | undefined, later: NoticedSave): NoticedSave {
   return { ...later, files: [...new Set([...(earlier?.files ?? []), ...later.files])] };
+}
+
+/** The wall clock and `now()` part ways when the machine sleeps. A smaller gap is only rounding. */
+function fromWallClock(time: number): number {
+  const gap = Date.now() - now();
+  return Math.abs(gap) < 2 ? time : time - gap;
 }
 
 function fingerprintOf(file: string, stats: Stats | undefined): string {

@@ -12,6 +12,8 @@ export interface BackendOptions {
   watch?: string[];
   upstream?: string;
   config?: string[];
+policy?: string;
+allowNetwork?: boolean;
 }
 
 const DEFAULT_INSPECT_PORT = 9229;

@@ -1,0 +1,29 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { now } from "../system/clock.js";
+
+/** A place in a file of the scratch copy where a mark shows in the decision. */
+export interface Edit {
+  file: string;
+  before: string;
+  after: string;
+}
+
+export interface SavedMark {
+  mark: string;
+  /** From `now()`, just before the file took its new content. */
+  savedAt: number;
+}
+
+/** Appends a statement, which any TypeScript or JavaScript file can take. */
+export function appendingEdit(file: string): Edit {
+  return { file, before: `${readFileSync(file, "utf8")}\n;globalThis.hooklabCycleMark = "`, after: '";\n' };
+}
+
+/** Saves a mark that no compiler can have cached, as editors do: write beside the file, then rename. */
+export function saveMark({ file, before, after }: Edit, mark = `z${randomBytes(4).toString("hex")}`): SavedMark {
+  writeFileSync(`${file}~`, before + mark + after, { mode: statSync(file).mode });
+  const savedAt = now();
+  renameSync(`${file}~`, file);
+  return { mark, savedAt };
+}

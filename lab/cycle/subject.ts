@@ -1,0 +1,94 @@
+import { writeFileSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
+import { globSync } from "tinyglobby";
+import { programFiles } from "../external/program-files.js";
+import { listFiles, readStdin } from "../manifests/read.js";
+import { findEntry } from "../runner/entries.js";
+import { LabError } from "../system/errors.js";
+import { appendingEdit, type Edit, saveMark } from "./edit.js";
+import { writeMarkingWebhook } from "./module-edit.js";
+import { ScratchCopy } from "./scratch-copy.js";
+
+/** What to measure. Relative paths start from the working folder. */
+export interface SubjectOptions {
+  /** A webhook file or its folder. */
+  path?: string;
+  exec?: string;
+  config?: string[];
+  watch?: string[];
+  policy?: string;
+  /** The file to edit, where it is not the one that would be chosen. */
+  edit?: string;
+}
+
+/** The user's code in a scratch copy, ready to run and to be edited. */
+export interface Subject {
+  copy: ScratchCopy;
+  cwd: string;
+  /** What `dev` is given to serve it. */
+  args: string[];
+  /** Where its examples are. */
+  folders: string[];
+  /** For TypeScript: the file that is served, and an edit that is sure to show. */
+  module?: { file: string; edit: Edit; mark: string };
+  /** For other code: the files to look through for a message to edit. */
+  sources: string[];
+  /** The `--config` paths in the copy. */
+  config: string[];
+}
+
+export async function prepareSubject(options: SubjectOptions): Promise<Subject> {
+  const { path, exec, policy } = options;
+  if ([path, exec, policy].filter((given) => given !== undefined).length > 1) {
+    throw new LabError("cycle measures one webhook at a time.", "Give one of a path, --exec and --policy.");
+  }
+  const entry = exec === undefined && policy === undefined ? findEntry(path ?? ".") : undefined;
+  if (policy !== undefined) listFiles([policy]);
+  const home = entry ? dirname(entry) : resolve(policy ?? ".");
+  const copy = new ScratchCopy([home], process.cwd());
+  try {
+    const base = { copy, cwd: copy.pathOf("."), folders: [copy.pathOf(home)], sources: [], config: [] };
+    const chosen = options.edit === undefined ? undefined : editable(copy, options.edit);
+    if (entry) return { ...base, ...prepareModule(copy.pathOf(entry), chosen) };
+    const found = policy === undefined ? await prepareProgram(copy, options) : preparePolicy(copy.pathOf(policy));
+    const sources = chosen ? [chosen] : found.sources.filter((file) => copy.holds(file));
+    return { ...base, ...found, sources };
+  } catch (error) {
+    copy.remove();
+    throw error;
+  }
+}
+
+function prepareModule(entry: string, chosen = entry): Pick<Subject, "args" | "module"> {
+  const file = writeMarkingWebhook(entry);
+  const edit = appendingEdit(chosen);
+  return { args: [file], module: { file, edit, mark: saveMark(edit).mark } };
+}
+
+function preparePolicy(folder: string): Pick<Subject, "args" | "sources"> {
+  const sources = listFiles([folder], /(?<!_test)\.(rego|ya?ml)$/i).filter((file) => !file.includes("/examples/"));
+  return { args: ["--policy", folder], sources };
+}
+
+async function prepareProgram(
+  copy: ScratchCopy,
+  { exec = "", config: given = [], watch = [] }: SubjectOptions,
+): Promise<Pick<Subject, "args" | "sources" | "config" | "folders">> {
+  listFiles(given);
+  if (given.includes("-")) writeFileSync(copy.own("stdin.yaml"), await readStdin());
+  const config = given.map((path) => (path === "-" ? copy.own("stdin.yaml") : copy.pathOf(path)));
+  const patterns = watch.map((pattern) => (isAbsolute(pattern) ? copy.pathOf(pattern) : pattern));
+  const { folders, holds } = programFiles(watch);
+  const sources = folders.flatMap((cwd) => globSync("**", { cwd, absolute: true, ignore: "**/node_modules" })).filter(holds);
+  return {
+    args: ["--exec", exec, ...config.flatMap((path) => ["--config", path]), ...patterns.flatMap((glob) => ["--watch", glob])],
+    sources: sources.map((file) => copy.pathOf(file)),
+    config,
+    folders: [...new Set([copy.pathOf("."), ...config.map((path) => dirname(path))])],
+  };
+}
+
+function editable(copy: ScratchCopy, file: string): string {
+  if (copy.holds(copy.pathOf(file))) return copy.pathOf(file);
+  throw new LabError(`--edit ${file} is not a file in the webhook's folder.`, "Name a file there that the webhook uses.");
+}
