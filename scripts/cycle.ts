@@ -48,17 +48,31 @@ async function cycle(path: string | undefined, options: CycleCommandOptions): Pr
     inspect !== undefined && (inspect === true ? "--inspect" : `--inspect=${inspect}`),
   ].filter((flag) => typeof flag === "string");
 
-  const onProgress = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
-  const report = await measureCycle({ ...options, path, devFlags, pauseMs: options.pause, onProgress }).finally(() =>
-    onProgress(""),
-  );
+  const onProgress = (text: string): void =>
+    void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
+  const report = await measureCycle({
+    ...options,
+    path,
+    devFlags,
+    pauseMs: options.pause,
+    onProgress,
+  }).finally(() => onProgress(""));
   if (options.json) printJson(report);
   else print(formatReport(report));
 }
 
-function refuseWhatCannotBeMeasured({ upstream, compare, policy, plain, execPort }: CycleCommandOptions): void {
+function refuseWhatCannotBeMeasured({
+  upstream,
+  compare,
+  policy,
+  plain,
+  execPort,
+}: CycleCommandOptions): void {
   if (upstream !== undefined) {
-    throw new LabError("cycle cannot edit or restart a server behind --upstream.", "Give its command with --exec.");
+    throw new LabError(
+      "cycle cannot edit or restart a server behind --upstream.",
+      "Give its command with --exec.",
+    );
   }
   if (compare && policy !== undefined) {
     throw new LabError("Rego has no other loop to compare with.", "Drop --compare.");

@@ -44,7 +44,14 @@ export async function startDevProcess(args: string[], cwd: string): Promise<DevP
     const ready = await Promise.race([nextEvent(events, "ready"), ended.promise]);
     const cluster = connect(ready.kubeconfig);
     const pid = owned.child.pid as number;
-    return { pid, ready, events, cluster, ended: ended.promise, stop: () => stop().then(() => cluster.close()) };
+    return {
+      pid,
+      ready,
+      events,
+      cluster,
+      ended: ended.promise,
+      stop: () => stop().then(() => cluster.close()),
+    };
   } catch (error) {
     await stop();
     throw error;
@@ -69,7 +76,8 @@ export function nextEvent<Name extends LabEvent["event"]>(
 }
 
 function connect(file: string): ClusterClient {
-  const { clusters, users } = parseYaml(readFileSync(file, "utf8"), file)[0]?.value as Kubeconfig;
+  const [document] = parseYaml(readFileSync(file, "utf8"), file);
+  const { clusters, users } = (document as { value: Kubeconfig }).value;
   const { server, "certificate-authority-data": authority } = clusters[0].cluster;
   const ca = Buffer.from(authority, "base64").toString();
   return new ClusterClient(connectionFor({ server, ca, token: users[0].user.token }));

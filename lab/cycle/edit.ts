@@ -21,8 +21,11 @@ export function appendingEdit(file: string): Edit {
 }
 
 /** Saves a mark that no compiler can have cached, as editors do: write beside the file, then rename. */
-export function saveMark({ file, before, after }: Edit, mark = `z${randomBytes(4).toString("hex")}`): SavedMark {
-  writeFileSync(`${file}~`, before + mark + after, { mode: statSync(file).mode });
+export function saveMark(
+  { file, before, after }: Edit,
+  mark = `z${randomBytes(4).toString("hex")}`,
+): SavedMark {
+  writeFileSync(`${file}~`, before + mark + after, { mode: statSync(file, { throwIfNoEntry: false })?.mode });
   const savedAt = now();
   renameSync(`${file}~`, file);
   return { mark, savedAt };

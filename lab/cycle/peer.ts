@@ -26,7 +26,10 @@ export interface PeerOptions {
  * Makes the session's edits without hooklab in the loop. A new apiserver is pointed at a port, and the
  * peer listens there itself. Stop the session's `dev` first. Returns the milliseconds of each save.
  */
-export async function measurePeer(session: SaveSession, { saves, exec, onSample }: PeerOptions): Promise<number[]> {
+export async function measurePeer(
+  session: SaveSession,
+  { saves, exec, onSample }: PeerOptions,
+): Promise<number[]> {
   const { subject, edit, probe } = session;
   const setup = exec === undefined ? [] : (await ConfigFiles.open(subject.config, () => {})).config.crds;
   const registered: Backend = {

@@ -36,7 +36,13 @@ export async function listProbes(folders: string[], hooks: readonly HookSpec[]):
   const examples = await readManifests(exampleFolders([{ folders } as Partial<Backend> as Backend]));
   const has = (kind: HookSpec["kind"]): boolean => hooks.some((hook) => hook.kind === kind);
   return [
-    ...examples.filter(({ object }) => object.kind !== "TokenReview").map(({ object }) => () => object),
+    ...examples
+      .filter(({ object }) => object.kind !== "TokenReview")
+      .map(
+        ({ object }) =>
+          () =>
+            object,
+      ),
     ...(has("authenticating") ? [freshToken] : []),
     ...(has("authorizing") ? [anyAccess] : []),
     fallback,
@@ -53,7 +59,11 @@ export function textOf({ body, warnings }: ClusterResponse): string {
 }
 
 /** The first probe whose answer holds `mark`. */
-export async function findProbe(cluster: ClusterClient, probes: Probe[], mark: string): Promise<Probe | undefined> {
+export async function findProbe(
+  cluster: ClusterClient,
+  probes: Probe[],
+  mark: string,
+): Promise<Probe | undefined> {
   for (const probe of probes) {
     const response = await send(cluster, probe).catch(() => undefined);
     if (response && textOf(response).includes(mark)) return probe;

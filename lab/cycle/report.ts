@@ -35,8 +35,12 @@ export function formatHistogram(samples: readonly number[]): string {
   const [least, greatest] = [Math.min(...samples), Math.max(...samples)];
   const rows = least === greatest ? 1 : Math.min(HISTOGRAM_ROWS, samples.length);
   const width = (greatest - least) / rows;
-  const rowOf = (sample: number): number => (sample === greatest ? rows - 1 : Math.floor((sample - least) / width));
-  const counts = Array.from({ length: rows }, (_, row) => samples.filter((sample) => rowOf(sample) === row).length);
+  const rowOf = (sample: number): number =>
+    sample === greatest ? rows - 1 : Math.floor((sample - least) / width);
+  const counts = Array.from(
+    { length: rows },
+    (_, row) => samples.filter((sample) => rowOf(sample) === row).length,
+  );
   const scale = Math.min(1, LONGEST_BAR / Math.max(...counts));
   const bound = (row: number): string => (least + row * width).toFixed(width < 2 ? 1 : 0);
   return formatTable(

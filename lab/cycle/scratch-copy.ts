@@ -61,9 +61,14 @@ export class ScratchCopy {
 
   #mirror(folder: string, copied: string[], needed: string[]): void {
     const target = join(this.#root, folder);
-    const leadsToNeeded = (path: string): boolean => needed.some((end) => (end + sep).startsWith(join(path, sep)));
+    const leadsToNeeded = (path: string): boolean =>
+      needed.some((end) => (end + sep).startsWith(join(path, sep)));
     if (copied.includes(folder)) {
-      cpSync(folder, target, { recursive: true, verbatimSymlinks: true, filter: (path) => this.#admit(path, folder) });
+      cpSync(folder, target, {
+        recursive: true,
+        verbatimSymlinks: true,
+        filter: (path) => this.#admit(path, folder),
+      });
       return;
     }
     mkdirSync(target, { recursive: true });
@@ -85,7 +90,8 @@ export class ScratchCopy {
       return false;
     }
     const stats = lstatSync(path);
-    if (LEFT_OUT.has(basename(path)) || path === this.#scratch.path || stats.isSocket() || stats.isFIFO()) return false;
+    if (LEFT_OUT.has(basename(path)) || path === this.#scratch.path || stats.isSocket() || stats.isFIFO())
+      return false;
     this.#bytes += stats.size;
     if (++this.#files > MOST_FILES || this.#bytes > MOST_BYTES) {
       throw new LabError(

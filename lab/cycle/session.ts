@@ -37,7 +37,10 @@ export class SaveSession {
     const subject = await prepareSubject(options);
     let dev: DevProcess | undefined;
     try {
-      dev = await startDevProcess(["dev", "--json", "--port", "0", ...subject.args, ...(options.devFlags ?? [])], subject.cwd);
+      dev = await startDevProcess(
+        ["dev", "--json", "--port", "0", ...subject.args, ...(options.devFlags ?? [])],
+        subject.cwd,
+      );
       const { edit, probe } = await findEditAndProbe(subject, dev);
       return new SaveSession(subject, dev, edit, probe);
     } catch (error) {
@@ -103,11 +106,18 @@ async function findEditAndProbe(subject: Subject, dev: DevProcess): Promise<{ ed
     if (probe) return { edit, probe };
     throw new LabError(`The webhook does not import ${edit.file}.`, "Give --edit a file that it imports.");
   }
-  for (const edit of (await findTextEdits(dev.cluster, probes, subject.sources)).slice(0, MOST_EDITS_TRIED)) {
+  const edits = (await findTextEdits(dev.cluster, probes, subject.sources)).slice(0, MOST_EDITS_TRIED);
+  for (const edit of edits.concat(subject.lastResort ?? [])) {
     const saveAndLoad = async (text?: string): Promise<string | undefined> => {
       const reloaded = nextEvent(dev.events, "reload");
       const { mark } = saveMark(edit, text);
-      return Promise.race([reloaded.then(() => mark, () => undefined), dev.ended]);
+      return Promise.race([
+        reloaded.then(
+          () => mark,
+          () => undefined,
+        ),
+        dev.ended,
+      ]);
     };
     const mark = await saveAndLoad();
     const probe = mark && (await findProbe(dev.cluster, probes, mark));

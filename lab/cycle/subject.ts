@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { dirname, isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import { programFiles } from "../external/program-files.js";
 import { listFiles, readStdin } from "../manifests/read.js";
@@ -33,6 +33,8 @@ export interface Subject {
   module?: { file: string; edit: Edit; mark: string };
   /** For other code: the files to look through for a message to edit. */
   sources: string[];
+  /** An edit to try when none of those will do. */
+  lastResort?: Edit;
   /** The `--config` paths in the copy. */
   config: string[];
 }
@@ -50,7 +52,8 @@ export async function prepareSubject(options: SubjectOptions): Promise<Subject> 
     const base = { copy, cwd: copy.pathOf("."), folders: [copy.pathOf(home)], sources: [], config: [] };
     const chosen = options.edit === undefined ? undefined : editable(copy, options.edit);
     if (entry) return { ...base, ...prepareModule(copy.pathOf(entry), chosen) };
-    const found = policy === undefined ? await prepareProgram(copy, options) : preparePolicy(copy.pathOf(policy));
+    const found =
+      policy === undefined ? await prepareProgram(copy, options) : preparePolicy(copy.pathOf(policy));
     const sources = chosen ? [chosen] : found.sources.filter((file) => copy.holds(file));
     return { ...base, ...found, sources };
   } catch (error) {
@@ -65,9 +68,16 @@ function prepareModule(entry: string, chosen = entry): Pick<Subject, "args" | "m
   return { args: [file], module: { file, edit, mark: saveMark(edit).mark } };
 }
 
-function preparePolicy(folder: string): Pick<Subject, "args" | "sources"> {
-  const sources = listFiles([folder], /(?<!_test)\.(rego|ya?ml)$/i).filter((file) => !file.includes("/examples/"));
-  return { args: ["--policy", folder], sources };
+function preparePolicy(folder: string): Pick<Subject, "args" | "sources" | "lastResort"> {
+  const sources = listFiles([folder], /(?<!_test)\.(rego|ya?ml)$/i).filter(
+    (file) => !file.includes("/examples/"),
+  );
+  const lastResort = {
+    file: join(folder, "hooklab-cycle.rego"),
+    before: 'package hooklab_cycle\n\nimport rego.v1\n\ndeny contains "',
+    after: '" if true\n',
+  };
+  return { args: ["--policy", folder], sources, lastResort };
 }
 
 async function prepareProgram(
@@ -79,9 +89,16 @@ async function prepareProgram(
   const config = given.map((path) => (path === "-" ? copy.own("stdin.yaml") : copy.pathOf(path)));
   const patterns = watch.map((pattern) => (isAbsolute(pattern) ? copy.pathOf(pattern) : pattern));
   const { folders, holds } = programFiles(watch);
-  const sources = folders.flatMap((cwd) => globSync("**", { cwd, absolute: true, ignore: "**/node_modules" })).filter(holds);
+  const sources = folders
+    .flatMap((cwd) => globSync("**", { cwd, absolute: true, ignore: "**/node_modules" }))
+    .filter(holds);
   return {
-    args: ["--exec", exec, ...config.flatMap((path) => ["--config", path]), ...patterns.flatMap((glob) => ["--watch", glob])],
+    args: [
+      "--exec",
+      exec,
+      ...config.flatMap((path) => ["--config", path]),
+      ...patterns.flatMap((glob) => ["--watch", glob]),
+    ],
     sources: sources.map((file) => copy.pathOf(file)),
     config,
     folders: [...new Set([copy.pathOf("."), ...config.map((path) => dirname(path))])],
@@ -90,5 +107,8 @@ async function prepareProgram(
 
 function editable(copy: ScratchCopy, file: string): string {
   if (copy.holds(copy.pathOf(file))) return copy.pathOf(file);
-  throw new LabError(`--edit ${file} is not a file in the webhook's folder.`, "Name a file there that the webhook uses.");
+  throw new LabError(
+    `--edit ${file} is not a file in the webhook's folder.`,
+    "Name a file there that the webhook uses.",
+  );
 }

@@ -10,7 +10,11 @@ const PHRASE = /(?<![%\\\w])\w[\w ,.:;/=-]{2,}\w/g;
 const COMMENT_LINE = /^\s*(#|\/\/|\*)/;
 
 /** The likeliest places first: those with the longest phrase. */
-export async function findTextEdits(cluster: ClusterClient, probes: Probe[], files: string[]): Promise<Edit[]> {
+export async function findTextEdits(
+  cluster: ClusterClient,
+  probes: Probe[],
+  files: string[],
+): Promise<Edit[]> {
   const said = (await Promise.all(probes.map((probe) => wordsOfDecision(cluster, probe)))).flat().join("\n");
   const found: { edit: Edit; length: number }[] = [];
   for (const file of files) {
@@ -18,8 +22,12 @@ export async function findTextEdits(cluster: ClusterClient, probes: Probe[], fil
     for (const literal of source.matchAll(STRING_LITERAL)) {
       for (const { 0: phrase, index } of literal[0].matchAll(PHRASE)) {
         const end = literal.index + index + phrase.length;
-        if (!said.includes(phrase) || COMMENT_LINE.test(source.slice(source.lastIndexOf("\n", end) + 1, end))) continue;
-        found.push({ edit: { file, before: source.slice(0, end), after: source.slice(end) }, length: phrase.length });
+        if (!said.includes(phrase) || COMMENT_LINE.test(source.slice(source.lastIndexOf("\n", end) + 1, end)))
+          continue;
+        found.push({
+          edit: { file, before: source.slice(0, end), after: source.slice(end) },
+          length: phrase.length,
+        });
       }
     }
   }

@@ -22,7 +22,9 @@ export async function awaitDecision(
     if (textOf(response).includes(mark)) return waited;
     signal?.throwIfAborted();
     if (waited > PATIENCE_MS) {
-      throw new LabError(`A save did not change the decision in ${PATIENCE_MS / 1000} s. The apiserver says: ${response.message || "allowed"}`);
+      throw new LabError(
+        `A save did not change the decision in ${PATIENCE_MS / 1000} s. The apiserver says: ${response.message || "allowed"}`,
+      );
     }
     if (waited * PAUSE_PER_MS_WAITED >= 1) await delay(waited * PAUSE_PER_MS_WAITED);
   }

@@ -12,8 +12,8 @@ export interface BackendOptions {
   watch?: string[];
   upstream?: string;
   config?: string[];
-policy?: string;
-allowNetwork?: boolean;
+  policy?: string;
+  allowNetwork?: boolean;
 }
 
 const DEFAULT_INSPECT_PORT = 9229;
@@ -41,13 +41,17 @@ export function addBackendOptions(command: Command): Command {
     `let a debugger attach on loopback (default port: ${DEFAULT_INSPECT_PORT})`,
     port,
   );
+  command.option("--policy <dir>", "serve this folder of Rego policies");
+  command.option("--allow-network", "with --policy: let policies call http.send and look up names");
   for (const option of anyLanguage) command.addOption(option.helpGroup("A webhook in any language:"));
   return command;
 }
 
 /** The backends that the paths and options name. With none named, it is the webhook in this folder. */
 export async function backendsFrom(paths: string[], options: BackendOptions): Promise<BackendFactory[]> {
-  const others = [await externalBackend(options)].filter((factory) => factory !== undefined);
+  const others = [await externalBackend(options), await regoBackend(options)].filter(
+    (factory) => factory !== undefined,
+  );
   if (paths.length === 0 && others.length > 0) {
     if (options.inspect === undefined) return others;
     throw new LabError(
@@ -62,11 +66,6 @@ export async function backendsFrom(paths: string[], options: BackendOptions): Pr
 
 async function externalBackend(options: BackendOptions): Promise<BackendFactory | undefined> {
   const { exec: command, upstream: url, config, certDir, execPort, plain, watch } = options;
-  const refuseStray = (given: Record<string, unknown>, needed: string): void => {
-    const flag = Object.keys(given).find((name) => given[name] !== undefined);
-    if (flag)
-      throw new LabError(`${flag} has no effect without ${needed}.`, `Add ${needed}, or drop ${flag}.`);
-  };
   if (command === undefined)
     refuseStray({ "--exec-port": execPort, "--plain": plain, "--watch": watch }, "--exec");
   if (command === undefined && url === undefined) {
@@ -85,4 +84,15 @@ async function externalBackend(options: BackendOptions): Promise<BackendFactory 
   }
   const { execBackend } = await import("../../lab/external/exec-backend.js");
   return execBackend({ command, config, certDir, port: execPort, plain, watch });
+}
+
+async function regoBackend({ policy, allowNetwork }: BackendOptions): Promise<BackendFactory | undefined> {
+  if (policy === undefined) return void refuseStray({ "--allow-network": allowNetwork }, "--policy");
+  const { policyBackend } = await import("../../lab/policy/backend.js");
+  return policyBackend(policy, { allowNetwork });
+}
+
+function refuseStray(given: Record<string, unknown>, needed: string): void {
+  const flag = Object.keys(given).find((name) => given[name] !== undefined);
+  if (flag) throw new LabError(`${flag} has no effect without ${needed}.`, `Add ${needed}, or drop ${flag}.`);
 }
