@@ -1,0 +1,109 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { execa } from "execa";
+import { findLogFiles } from "../../../lab/calls/read-log.js";
+import { createObject } from "../../../lab/cluster/apply.js";
+import { readManifests } from "../../../lab/manifests/read.js";
+import { moduleBackend } from "../../../lab/runner/module-backend.js";
+import { openLab } from "../../../lab/session/open-lab.js";
+import { percentile } from "../../../lab/system/clock.js";
+import { LabError } from "../../../lab/system/errors.js";
+import { packageFile } from "../../../lab/system/package-files.js";
+import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
+import type { Figure } from "../figure.js";
+
+const CALLS: number = Number(process.env.BENCH_CALLS ?? 10_000);
+// Replay has several calls in flight, so the apiserver gets several clients.
+const CLIENTS = 8;
+const WEBHOOK: string = packageFile("build/memory-limit");
+
+export async function measure(): Promise<Figure[]> {
+  const scratch = createScratchDirectory();
+  try {
+    const apiserverMs = await recordThroughApiserver(scratch.path);
+    const log = findLogFiles(scratch.path);
+    const times: number[] = [];
+    for (let run = 0; run < 3; run++) times.push((await replay(log, CALLS)).ms);
+    const once = await replay(log, CALLS, true);
+    const tenTimes = await replay(Array(10).fill(log).flat(), CALLS * 10, true);
+    const count = (calls: number): string => `${calls.toLocaleString("en")} calls`;
+    return [
+      {
+        name: `hooklab replay of ${count(CALLS)}, from start to exit`,
+        ours: percentile(times, 0.5),
+        unit: "ms",
+        peer: { name: `dry runs through a running apiserver, ${CLIENTS} at a time`, value: apiserverMs },
+        target: { faster: 20 },
+      },
+      {
+        name: `Peak memory of replay and its children, ${count(CALLS * 10)}`,
+        ours: tenTimes.peakMiB,
+        unit: "MiB",
+        peer: { name: count(CALLS), value: once.peakMiB },
+        target: { within: 1.5 },
+      },
+    ];
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** Sends Pods, half of them denied, and leaves their calls in the folder's log. Gives the time taken. */
+async function recordThroughApiserver(directory: string): Promise<number> {
+  const pods = await readManifests(
+    ["nolimit", "withlimit"].map((name) => `${WEBHOOK}/examples/${name}.yaml`),
+  );
+  const lab = await openLab({ directory, backends: [moduleBackend([WEBHOOK])], port: 0, controllers: false });
+  try {
+    let sent = 0;
+    const client = async (): Promise<void> => {
+      while (sent < CALLS) {
+        for (const { object } of pods) {
+          if (sent === CALLS) return;
+          const metadata = { ...object.metadata, name: `pod-${++sent}` };
+          await createObject(lab.cluster, { ...object, metadata }, { dryRun: true });
+        }
+      }
+    };
+    const startedAt = performance.now();
+    await Promise.all(Array.from({ length: CLIENTS }, client));
+    return performance.now() - startedAt;
+  } finally {
+    await lab.close();
+  }
+}
+
+async function replay(
+  log: string[],
+  calls: number,
+  watchMemory = false,
+): Promise<{ ms: number; peakMiB: number }> {
+  const startedAt = performance.now();
+  const child = execa(process.execPath, [
+    packageFile("dist/scripts/hooklab.js"),
+    "replay",
+    "--json",
+    WEBHOOK,
+    ...log,
+  ]);
+  child.catch(() => undefined);
+  let peakMiB = 0;
+  while (watchMemory && child.exitCode === null && child.signalCode === null) {
+    peakMiB = Math.max(peakMiB, await residentMiB(child.pid));
+    await delay(25);
+  }
+  const { stdout } = await child;
+  const ms = performance.now() - startedAt;
+  if (JSON.parse(stdout).same !== calls)
+    throw new LabError(`Expected ${calls} unchanged calls, but got ${stdout}`);
+  return { ms, peakMiB };
+}
+
+/** Of a process and its children. */
+async function residentMiB(pid: number | undefined): Promise<number> {
+  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="], { lines: true });
+  const rows = stdout.map((line) => line.trim().split(/\s+/).map(Number));
+  return rows.reduce(
+    (sum, [own, parent, kiB = 0]) => sum + (own === pid || parent === pid ? kiB / 1024 : 0),
+    0,
+  );
+}
