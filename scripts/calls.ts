@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { formatFixture, saveFixture } from "../lab/calls/fixture.js";
-import { formatLogLine } from "../lab/calls/log.js";
 import { formatCall } from "../lab/output/event-text.js";
 import { colour, print, printable, printableBlock, printJson } from "../lab/output/terminal.js";
 import type { CallEvent } from "../lab/session/events.js";
@@ -38,7 +37,7 @@ async function list(options: Options): Promise<void> {
   let isEmpty = true;
   for await (const call of chosenCalls(options)) {
     isEmpty = false;
-    await printStreaming(options.json ? formatLogLine(call).trimEnd() : formatListedCall(call));
+    await printStreaming(options.json ? JSON.stringify(call) : formatListedCall(call));
   }
   if (isEmpty && !options.json) print("No recorded call matches.");
 }
@@ -51,7 +50,7 @@ function formatListedCall(call: CallEvent): string {
 async function showOne(options: Options): Promise<void> {
   for await (const call of chosenCalls({ ...options, last: 1 })) {
     if (options.save === undefined) {
-      return print(options.json ? formatLogLine(call).trimEnd() : printableBlock(formatFixture(call)));
+      return print(options.json ? JSON.stringify(call) : printableBlock(formatFixture(call)));
     }
     saveFixture(call, options.save);
     if (options.json)

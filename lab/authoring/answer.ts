@@ -1,6 +1,6 @@
 import { checkVerdict, UnusableResult } from "./check-verdict.js";
 import type { Hook } from "./hooks.js";
-import { copyJson, fieldsOf, isObject, type JsonObject } from "./json.js";
+import { type Copies, copyJson, fieldsOf, isObject, type JsonObject } from "./json.js";
 import { parseExactly, restoreLargeIntegers, stringifyExactly } from "./large-integers.js";
 import { computePatch } from "./patch.js";
 import {
@@ -97,12 +97,12 @@ function admissionRequest(review: Review): JsonObject {
 async function mutate(hook: Hook, review: Review, source: Source): Promise<object> {
   const request = admissionRequest(review);
   const original = request.object;
-  const origins = new Map<unknown, unknown>();
-  request.object = copyJson(original, origins);
+  const copies: Copies = new Map();
+  request.object = copyJson(original, copies);
   const verdict = checkVerdict("mutating", (await run(hook, request)) ?? allow());
   // A DELETE has no object, and the apiserver answers 500 to any patch for it.
   if (verdict.verdict === "deny" || original === null) return admissionReply(review, verdict);
-  const patch = computePatch(original, request.object, origins);
+  const patch = computePatch(original, request.object, copies);
   if (patch.length === 0) return admissionReply(review, verdict);
   const text = stringifyExactly(patch);
   return admissionReply(review, verdict, source === undefined ? text : restoreLargeIntegers(text, source));

@@ -9,21 +9,22 @@ export function fieldsOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
-/** A deep copy, several times faster than `structuredClone`. `origins` learns where array items came from. */
-export function copyJson<Value>(value: Value, origins?: Map<unknown, unknown>): Value {
+/** For each array of an original, the copies that were made of its items. */
+export type Copies = Map<unknown[], unknown[]>;
+
+/** A deep copy, several times faster than `structuredClone`. */
+export function copyJson<Value>(value: Value, copies?: Copies): Value {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) {
-    return value.map((item) => {
-      const copy = copyJson(item, origins);
-      if (copy !== item) origins?.set(copy, item);
-      return copy;
-    }) as Value;
+    const items = value.map((item) => copyJson(item, copies));
+    copies?.set(value, items.slice());
+    return items as Value;
   }
   // Spreading makes even `__proto__` an own key, after which assigning to it is harmless.
   const copy = { ...value };
   for (const key in copy) {
     const member = copy[key];
-    if (typeof member === "object") copy[key] = copyJson(member, origins);
+    if (typeof member === "object") copy[key] = copyJson(member, copies);
   }
   return copy;
 }

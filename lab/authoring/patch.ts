@@ -1,4 +1,4 @@
-import { fieldsOf, isObject, type JsonObject } from "./json.js";
+import { type Copies, fieldsOf, isObject, type JsonObject } from "./json.js";
 import { stringifyExactly } from "./large-integers.js";
 
 export type PatchOperation =
@@ -7,8 +7,8 @@ export type PatchOperation =
   | { op: "move"; from: string; path: string };
 
 interface Walk {
-  /** From an array item of the edited copy to the item that it was copied from. */
-  origins: Map<unknown, unknown>;
+  /** Tells which item is which after the handler has moved them about. */
+  copies: Copies;
   /** The way to the value in hand. It becomes a pointer only where something changed. */
   keys: (string | number)[];
   patch: PatchOperation[];
@@ -21,12 +21,8 @@ const MOST_MOVES = 500;
  * The JSON Patch from `before` to `after`. Libraries compare arrays index by index, which rewrites every
  * item after an insertion. This follows each item to its new place, so what was not edited is never sent.
  */
-export function computePatch(
-  before: unknown,
-  after: unknown,
-  origins: Map<unknown, unknown> = new Map(),
-): PatchOperation[] {
-  const walk: Walk = { origins, keys: [], patch: [] };
+export function computePatch(before: unknown, after: unknown, copies: Copies = new Map()): PatchOperation[] {
+  const walk: Walk = { copies, keys: [], patch: [] };
   compare(before, after, walk);
   return walk.patch;
 }
@@ -64,15 +60,14 @@ function compareObjects(before: JsonObject, after: JsonObject, walk: Walk): void
 }
 
 function compareArrays(before: unknown[], after: unknown[], walk: Walk): void {
-  const inPlace = (item: unknown, index: number): boolean =>
-    item === after[index] || (item !== null && item === walk.origins.get(after[index]));
-  if (before.length === after.length && before.every(inPlace)) {
+  const handedOut = walk.copies.get(before) ?? before;
+  if (before.length === after.length && handedOut.every((item, index) => item === after[index])) {
     for (let index = 0; index < before.length; index++)
       compareMember(index, before[index], after[index], walk);
     return;
   }
   const start = walk.patch.length;
-  const sources = traceItems(before, after, walk.origins);
+  const sources = traceItems(before, after, handedOut);
   const kept = new Set(sources);
   for (let index = before.length - 1; index >= 0; index--) {
     if (!kept.has(index)) walk.patch.push({ op: "remove", path: pointer(walk, index) });
@@ -103,28 +98,28 @@ function compareArrays(before: unknown[], after: unknown[], walk: Walk): void {
 }
 
 /** For each item of `after`, the index in `before` of the item that it stems from. */
-function traceItems(before: unknown[], after: unknown[], origins: Walk["origins"]): (number | undefined)[] {
+function traceItems(before: unknown[], after: unknown[], handedOut: unknown[]): (number | undefined)[] {
   const sources: (number | undefined)[] = Array.from(after, () => undefined);
   const taken = new Set<number>();
   const take = (index: number, source: number | undefined): void => {
     sources[index] = source;
     if (source !== undefined) taken.add(source);
   };
-  const pairBy = (keyOf: (item: unknown) => unknown): void => {
+  const pairBy = (originals: unknown[], keyOf: (item: unknown) => unknown): void => {
     if (taken.size === Math.min(before.length, after.length)) return;
     const free = new Map<unknown, number[]>();
     for (let source = before.length - 1; source >= 0; source--) {
-      const key = taken.has(source) ? undefined : keyOf(before[source]);
+      const key = taken.has(source) ? undefined : keyOf(originals[source]);
       if (key !== undefined && !free.get(key)?.push(source)) free.set(key, [source]);
     }
     for (const [index, item] of after.entries()) {
       if (sources[index] === undefined) take(index, free.get(keyOf(item))?.pop());
     }
   };
-  pairBy((item) => origins.get(item) ?? item);
+  pairBy(handedOut, (item) => item);
   // Handlers also rebuild items, as with `map` and a spread. Then content is the evidence, and then the name.
-  pairBy((item) => (typeof item === "object" ? stringifyExactly(item) : undefined));
-  pairBy((item) => fieldsOf(item).name);
+  pairBy(before, (item) => (typeof item === "object" ? stringifyExactly(item) : undefined));
+  pairBy(before, (item) => fieldsOf(item).name);
   // What is left stands for the item that followed the same neighbour, if that one is gone.
   for (let index = 0, next = 0; index < after.length; index++) {
     if (sources[index] === undefined && next < before.length && !taken.has(next)) take(index, next);

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { CallEvent } from "../session/events.js";
 import { describeError, errorCode, LabError } from "../system/errors.js";
-import { LOG_FORMAT } from "./log.js";
+import { LOG_FORMAT } from "./log-line.js";
 
 /** A call as a file to commit: a log record, indented, without the stack, whose paths are this machine's. */
 export function formatFixture(call: CallEvent): string {

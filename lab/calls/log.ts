@@ -1,19 +1,14 @@
 import { appendFileSync, closeSync, fchmodSync, fstatSync, openSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import type { CallEvent, EventStream } from "../session/events.js";
+import type { EventStream } from "../session/events.js";
 import { describeError } from "../system/errors.js";
+import { formatLogLine } from "./log-line.js";
 
-/** Every line names its format, so that any part of a log is a log too. */
-export const LOG_FORMAT = 1;
 export const LOG_FILE = "calls.jsonl";
 export const OLDER_LOG_FILE = "calls.1.jsonl";
 
 // Each of the two files holds about 10,000 calls for ordinary Pods.
 const FILE_LIMIT_BYTES = 32 * 2 ** 20;
-
-export function formatLogLine(call: CallEvent): string {
-  return `${JSON.stringify({ format: LOG_FORMAT, ...call })}\n`;
-}
 
 /** Appends each call to the log. Writes are not buffered, so a crash loses at most the line in hand. */
 export function recordCalls(

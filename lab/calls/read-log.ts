@@ -3,14 +3,13 @@ import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import { isHookKind } from "../authoring/check-definition.js";
 import { isTextList } from "../authoring/check-verdict.js";
-import { fieldsOf } from "../authoring/json.js";
 import { findReviewProblem } from "../authoring/review-shape.js";
 import type { CallEvent, Decision } from "../session/events.js";
 import { errorCode, LabError } from "../system/errors.js";
 import { findStateDirectory } from "../system/state-directory.js";
 import { DECISIONS } from "./filter.js";
-import { LOG_FILE, LOG_FORMAT, OLDER_LOG_FILE } from "./log.js";
-import { parseJson } from "./redact.js";
+import { LOG_FILE, OLDER_LOG_FILE } from "./log.js";
+import { LOG_FORMAT, parseLogLine, startsLikeRecord, storedRequestOf } from "./log-line.js";
 
 export interface LogSource {
   /** Oldest first. */
@@ -56,7 +55,7 @@ async function* readFile(
       lineNumber++;
       const text = line.trim();
       if (text === "") continue;
-      const record = fieldsOf(parseJson(text));
+      const record = parseLogLine(text);
       if (Number(record.format) > LOG_FORMAT) {
         throw new LabError(
           `${file}:${lineNumber}: this call is in format ${record.format}, and this hooklab reads up to ${LOG_FORMAT}.`,
@@ -65,8 +64,7 @@ async function* readFile(
       }
       // The output of `dev --json` is a log too, with other events among the calls.
       const isOtherEvent = typeof record.event === "string" && record.event !== "call";
-      isOurs ||=
-        typeof record.event === "string" || /^\{"(format|event)"/.test(text) || '{"format"'.startsWith(text);
+      isOurs ||= typeof record.event === "string" || startsLikeRecord(text);
       if (isCall(record)) yield record as unknown as CallEvent;
       else if (!isOurs) {
         throw new LabError(
@@ -82,7 +80,11 @@ async function* readFile(
 async function* readRecords(file: string, handle: FileHandle): AsyncGenerator<string[]> {
   let rest = "";
   let isFixture: boolean | undefined;
-  for await (const chunk of handle.createReadStream({ encoding: "utf8", autoClose: false })) {
+  for await (const chunk of handle.createReadStream({
+    encoding: "utf8",
+    autoClose: false,
+    highWaterMark: 2 ** 18,
+  })) {
     isFixture ??= /^\s*\{\s*\n\s+"/.test(chunk);
     const [first = "", ...others]: string[] = isFixture ? [chunk] : chunk.split("\n");
     rest += first;
@@ -109,8 +111,7 @@ async function openLog(file: string): Promise<FileHandle> {
 
 /** Logs get edited by hand, so each field that a reader relies on is checked. */
 function isCall(record: Record<string, unknown>): boolean {
-  const { event, id, kind, hook, path, operation, decision, time, ms, request, warnings, patch, problems } =
-    record;
+  const { event, id, kind, hook, path, operation, decision, time, ms, warnings, patch, problems } = record;
   const { message, resource, namespace, name, user, fault } = record;
   return (
     event === "call" &&
@@ -122,6 +123,6 @@ function isCall(record: Record<string, unknown>): boolean {
     Array.isArray(patch ?? []) &&
     Array.isArray(problems ?? []) &&
     [id, ms, Date.parse(time as string)].every(Number.isFinite) &&
-    findReviewProblem(kind, request) === undefined
+    (storedRequestOf(record) !== undefined || findReviewProblem(kind, record.request) === undefined)
   );
 }

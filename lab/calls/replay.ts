@@ -1,17 +1,19 @@
 import type { HookSpec } from "../authoring/hook-spec.js";
-import type { Backend, Reply, WireReview } from "../server/backend.js";
+import { timeoutSecondsOf } from "../runner/deadline.js";
+import type { Backend, Call, Reply, WireReview } from "../server/backend.js";
 import type { CallEvent } from "../session/events.js";
 import { describeError } from "../system/errors.js";
 import { judge, type Replayed } from "./compare.js";
+import { storedRequestOf } from "./log-line.js";
 
 /** What replay needs of a backend. A running lab can offer it too. */
 export type ReplayTarget = Pick<Backend, "hooks" | "call">;
 
 // Enough to keep the backend's process busy while this one reads and compares.
-const MOST_IN_FLIGHT = 64;
+const MOST_IN_FLIGHT = 256;
+// A call's timeout runs while it queues behind others, so fewer are sent at once to a slow handler.
+const SLOW_MS = 200;
 const MOST_BYTES_IN_FLIGHT = 4 * 2 ** 20;
-// The longest that an apiserver waits for any webhook.
-const TIMEOUT_SECONDS = 30;
 
 /** Replays calls in order, several at a time, and yields the results in that order. */
 export async function* replayCalls(
@@ -20,14 +22,19 @@ export async function* replayCalls(
 ): AsyncGenerator<Replayed> {
   const inFlight: Started[] = [];
   let bytes = 0;
+  let room = 1;
   for await (const call of calls) {
     const started = start(call, targets);
     inFlight.push(started);
     bytes += started.bytes;
-    while (inFlight.length >= MOST_IN_FLIGHT || bytes > MOST_BYTES_IN_FLIGHT) {
-      const oldest = inFlight.shift() as Started;
+    if (inFlight.length < room && bytes < MOST_BYTES_IN_FLIGHT) continue;
+    // Half at a time, so that the next calls leave in one write.
+    for (const oldest of inFlight.splice(0, Math.ceil(inFlight.length / 2))) {
+      const replayed = await oldest.done;
       bytes -= oldest.bytes;
-      yield oldest.done;
+      if (oldest.bytes > 0)
+        room = oldest.ms < SLOW_MS ? Math.min(room + 1, MOST_IN_FLIGHT) : Math.ceil(room / 2);
+      yield replayed;
     }
   }
   for (const { done } of inFlight) yield done;
@@ -40,12 +47,15 @@ export function replayCall(call: CallEvent, targets: readonly ReplayTarget[]): P
 
 interface Started {
   bytes: number;
+  /** How long the backend took, once `done` has settled. */
+  ms: number;
   done: Promise<Replayed>;
 }
 
 function start(call: CallEvent, targets: readonly ReplayTarget[]): Started {
   const unsent = (result: Replayed["result"], reason: string): Started => ({
     bytes: 0,
+    ms: 0,
     done: Promise.resolve({ result, reason, call }),
   });
   if (call.fault) return unsent("skipped", `the fault ${call.fault} was injected`);
@@ -56,22 +66,59 @@ function start(call: CallEvent, targets: readonly ReplayTarget[]): Started {
   if (call.kind === "authenticating") return unsent("unreliable", "the token was not recorded");
 
   const { target, hook } = served;
-  const review = withoutSideEffects(hook, call.request as WireReview);
-  const body = Buffer.from(JSON.stringify(review));
-  const caller = new AbortController();
-  const seconds = hook.timeoutSeconds ?? TIMEOUT_SECONDS;
-  const done = new Promise<Reply>((resolve) => {
-    const fail = (message: string): void => resolve({ status: 0, body: "", failure: { message } });
+  const resent = new ResentCall(hook, call);
+  const startedAt = performance.now();
+  const done = send(target, resent).then((reply) => {
+    started.ms = performance.now() - startedAt;
+    return judge(call, hook, reply);
+  });
+  const started: Started = { bytes: resent.body.length, ms: 0, done };
+  return started;
+}
+
+/** Gives up as the apiserver would. It never rejects. */
+function send(target: ReplayTarget, call: ResentCall): Promise<Reply> {
+  return new Promise((resolve) => {
+    const seconds = timeoutSecondsOf(call.hook);
+    const settle = (reply: Reply): void => {
+      clearTimeout(timer);
+      resolve(reply);
+    };
+    const fail = (message: string): void => settle({ status: 0, body: "", failure: { message } });
     const timer = setTimeout(() => {
       fail(`no answer within ${seconds} s`);
-      caller.abort();
+      call.caller.abort();
     }, seconds * 1000);
-    target
-      .call({ hook, review, body, signal: caller.signal })
-      .then(resolve, (error) => fail(describeError(error).message))
-      .finally(() => clearTimeout(timer));
-  }).then((reply) => judge(call, hook, reply));
-  return { bytes: body.length, done };
+    target.call(call).then(settle, (error) => fail(describeError(error).message));
+  });
+}
+
+/** Its review and signal are made on demand: each costs about as much as the call, and few backends ask. */
+class ResentCall implements Call {
+  readonly caller = new AbortController();
+  readonly body: Buffer;
+  /** A hook that declares side effects has promised to skip them on a dry run. */
+  readonly #needsDryRun: boolean;
+
+  constructor(
+    readonly hook: HookSpec,
+    private readonly recorded: CallEvent,
+  ) {
+    this.#needsDryRun = "sideEffects" in hook && hook.sideEffects === "NoneOnDryRun";
+    const stored = this.#needsDryRun ? undefined : storedRequestOf(recorded);
+    this.body = Buffer.from(stored ?? JSON.stringify(this.review));
+  }
+
+  get review(): WireReview {
+    const review = this.recorded.request as WireReview;
+    return this.#needsDryRun && review.request
+      ? { ...review, request: { ...review.request, dryRun: true } }
+      : review;
+  }
+
+  get signal(): AbortSignal {
+    return this.caller.signal;
+  }
 }
 
 function findHook(
@@ -85,10 +132,4 @@ function findHook(
     if (hook) return { target, hook };
   }
   return undefined;
-}
-
-/** A hook that declares side effects has promised to skip them on a dry run. */
-function withoutSideEffects(hook: HookSpec, review: WireReview): WireReview {
-  if (!("sideEffects" in hook) || hook.sideEffects !== "NoneOnDryRun" || !review.request) return review;
-  return { ...review, request: { ...review.request, dryRun: true } };
 }

@@ -11,6 +11,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { allow, deny, validating } from "../../lab/authoring/index.js";
 import { recordCalls } from "../../lab/calls/log.js";
+import { formatLogLine, parseLogLine } from "../../lab/calls/log-line.js";
 import { findLogFiles, readCalls } from "../../lab/calls/read-log.js";
 import { EventStream } from "../../lab/session/events.js";
 import { ensureStateDirectory } from "../../lab/system/state-directory.js";
@@ -155,4 +156,13 @@ describe("hooklab calls", async () => {
     const result = await hooklab(["calls"], { cwd: folderWith(files) });
     expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
   });
+});
+
+test("a line cut at any point is never taken for a call, and one edited by hand still is", async () => {
+  const call = await callFor("bad");
+  const line = formatLogLine(call).trimEnd();
+  expect({ ...parseLogLine(line) }).toEqual({ format: 1, ...JSON.parse(JSON.stringify(call)) });
+  for (let length = 0; length < line.length; length++)
+    expect(parseLogLine(line.slice(0, length)).event).toBeUndefined();
+  expect(parseLogLine(line.replaceAll('"shop"', '"elsewhere"')).request.request.namespace).toBe("elsewhere");
 });

@@ -1,6 +1,6 @@
 import { answerJson } from "../../lab/authoring/answer.js";
 import { describeCall } from "../../lab/calls/describe.js";
-import { formatLogLine } from "../../lab/calls/log.js";
+import { formatLogLine } from "../../lab/calls/log-line.js";
 
 export const pod = (name: string, fields = {}) => ({
   apiVersion: "v1",

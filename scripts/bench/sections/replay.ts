@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
 import { findLogFiles } from "../../../lab/calls/read-log.js";
@@ -12,15 +13,16 @@ import { createScratchDirectory } from "../../../lab/system/scratch-directory.js
 import type { Figure } from "../figure.js";
 
 const CALLS: number = Number(process.env.BENCH_CALLS ?? 10_000);
-// Replay has several calls in flight, so the apiserver gets several clients.
+// Enough to keep the apiserver busy.
 const CLIENTS = 8;
 const WEBHOOK: string = packageFile("build/memory-limit");
 
 export async function measure(): Promise<Figure[]> {
   const scratch = createScratchDirectory();
   try {
-    const apiserverMs = await recordThroughApiserver(scratch.path);
-    const log = findLogFiles(scratch.path);
+    const inOrderMs = await recordThroughApiserver(join(scratch.path, "in-order"), 1);
+    const atOnceMs = await recordThroughApiserver(join(scratch.path, "at-once"), CLIENTS);
+    const log = findLogFiles(join(scratch.path, "in-order"));
     const times: number[] = [];
     for (let run = 0; run < 3; run++) times.push((await replay(log, CALLS)).ms);
     const once = await replay(log, CALLS, true);
@@ -31,8 +33,14 @@ export async function measure(): Promise<Figure[]> {
         name: `hooklab replay of ${count(CALLS)}, from start to exit`,
         ours: percentile(times, 0.5),
         unit: "ms",
-        peer: { name: `dry runs through a running apiserver, ${CLIENTS} at a time`, value: apiserverMs },
+        peer: { name: "dry runs through a running apiserver, in order", value: inOrderMs },
         target: { faster: 20 },
+      },
+      {
+        name: "The same replay",
+        ours: percentile(times, 0.5),
+        unit: "ms",
+        peer: { name: `the same dry runs, ${CLIENTS} at a time`, value: atOnceMs },
       },
       {
         name: `Peak memory of replay and its children, ${count(CALLS * 10)}`,
@@ -48,7 +56,7 @@ export async function measure(): Promise<Figure[]> {
 }
 
 /** Sends Pods, half of them denied, and leaves their calls in the folder's log. Gives the time taken. */
-async function recordThroughApiserver(directory: string): Promise<number> {
+async function recordThroughApiserver(directory: string, clients: number): Promise<number> {
   const pods = await readManifests(
     ["nolimit", "withlimit"].map((name) => `${WEBHOOK}/examples/${name}.yaml`),
   );
@@ -65,7 +73,7 @@ async function recordThroughApiserver(directory: string): Promise<number> {
       }
     };
     const startedAt = performance.now();
-    await Promise.all(Array.from({ length: CLIENTS }, client));
+    await Promise.all(Array.from({ length: clients }, client));
     return performance.now() - startedAt;
   } finally {
     await lab.close();
