@@ -1,5 +1,4 @@
-import { isIP, isIPv4 } from "node:net";
-import { domainToASCII } from "node:url";
+import { isIPv4, isIPv6 } from "node:net";
 import { PkiError } from "./errors.js";
 
 const DNS_NAME = /^(\*\.)?([a-z0-9_][a-z0-9_-]{0,62}\.)*[a-z0-9_][a-z0-9_-]{0,62}$/;
@@ -8,11 +7,13 @@ const KUBERNETES_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** The name that a client checks when it calls `target`: a URL, `host:port`, a DNS name or an IP address. */
 export function hostOf(target: string): string {
-  const address = isIP(target) === 6 ? `[${target}]` : target;
+  const address = isIPv6(target) ? `[${target}]` : target;
+  // A URL parser would drop a line break, and take `me@host` or `10.0.0.0/24` for a host.
+  const isPlain = address.includes("://") ? !/\s/.test(address) : !/[\s@/?#\\]/.test(address);
   const url = address.includes("://") ? address : `https://${address}`;
-  const name = URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$|\.$/g, "") : "";
-  // A URL parser reads `10.1` or `010.0.0.1` as some other address, where Go sees no address at all.
-  if (isIPv4(name) ? target.includes(name) : isIP(name) || isDnsName(domainToASCII(name))) return name;
+  const name = isPlain && URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$|\.$/g, "") : "";
+  // It also reads `10.1` or `010.0.0.1` as some other address, where Go sees no address at all.
+  if (isIPv4(name) ? target.split(/[/:@]/).includes(name) : isIPv6(name) || isDnsName(name)) return name;
   throw new PkiError(
     `${JSON.stringify(target)} is not a host name, an IP address or a URL.`,
     "Give what the apiserver will call, such as hook.example.com, 10.0.0.5 or https://[::1]:8443/validate.",

@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { LabError } from "../system/errors.js";
@@ -25,8 +26,6 @@ export async function stageFromConda(micromamba: string, kit: Kit, staging: stri
   // The programs are statically linked: they need no dependency, and run outside the environment.
   const flags = ["--yes", "--no-deps", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
   const subprocess = execa(micromamba, ["create", ...flags, ...packages], {
-    // Keeps the passing environment out of the user's list of environments.
-    env: { MAMBA_REGISTER_ENVS: "false" },
     stdin: "ignore",
     reject: false,
   });
@@ -46,5 +45,8 @@ export async function stageFromConda(micromamba: string, kit: Kit, staging: stri
       "Check the network and run again. Without micromamba on PATH, hooklab takes the official releases instead.",
     );
   }
-  return programs.map((name) => join(prefix, "bin", name));
+  renameSync(join(prefix, "bin"), join(staging, "bin"));
+  // Otherwise the passing environment would stay in the user's list of environments.
+  await execa(micromamba, ["env", "remove", "--yes", "--prefix", prefix], { stdin: "ignore", reject: false });
+  return programs.map((name) => join(staging, "bin", name));
 }
