@@ -2,6 +2,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
+// Anything else holds a key.
+const PUBLIC_FILE = /\.(crt|b64)$/;
+
 export function readIfPresent(file: string): string | undefined {
   return existsSync(file) ? readFileSync(file, "utf8") : undefined;
 }
@@ -25,7 +28,7 @@ function publish(file: string, content: string, place: (draft: string, file: str
   const draft = `${file}.${randomUUID()}.tmp`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(draft, content, { mode: file.endsWith(".key") ? 0o600 : 0o644, flush: true });
+    writeFileSync(draft, content, { mode: PUBLIC_FILE.test(file) ? 0o644 : 0o600, flush: true });
     place(draft, file);
   } finally {
     rmSync(draft, { force: true });

@@ -29,7 +29,9 @@ describe("the CA on disk", () => {
     const cwd = folderWith();
     const runs = await Promise.all([1, 2, 3, 4].map(() => hooklab(["pki", "init", "--json"], { cwd })));
     const kept = new X509Certificate(readFileSync(join(cwd, ".hooklab/pki/ca.crt")));
-    expect(runs.map((run) => JSON.parse(run.stdout).certificate.fingerprint)).toEqual(Array(4).fill(kept.fingerprint256));
+    expect(runs.map((run) => JSON.parse(run.stdout).certificate.fingerprint)).toEqual(
+      Array(4).fill(kept.fingerprint256),
+    );
   });
 
   it("still vouches for old leaves after ca.crt alone was lost", async () => {
@@ -63,9 +65,13 @@ describe("the CA on disk", () => {
     "may be the user's own %s CA",
     async (type) => {
       const cwd = folderWith();
-      execaSync({ cwd })`openssl req -x509 -newkey ${type} -nodes -keyout ca.key -out ca.crt -subj /C=NL/CN=Own`;
+      execaSync({
+        cwd,
+      })`openssl req -x509 -newkey ${type} -nodes -keyout ca.key -out ca.crt -subj /C=NL/CN=Own`;
       await ensureServingCertificate(cwd, await ensureAuthority(cwd), ["localhost"]);
-      expect(execaSync({ cwd })`openssl verify -purpose sslserver -CAfile ca.crt tls.crt`.stdout).toBe("tls.crt: OK");
+      expect(execaSync({ cwd })`openssl verify -purpose sslserver -CAfile ca.crt tls.crt`.stdout).toBe(
+        "tls.crt: OK",
+      );
     },
   );
 });
@@ -76,15 +82,27 @@ describe("the serving certificate on disk", async () => {
   it("is kept while the hosts are the same, in any order or spelling", async () => {
     const folder = folderWith();
     const first = await ensureServingCertificate(folder, authority, ["localhost", "::1"]);
-    expect(await ensureServingCertificate(folder, authority, ["https://[0::1]:1/", "LOCALHOST"])).toEqual(first);
+    expect(await ensureServingCertificate(folder, authority, ["https://[0::1]:1/", "LOCALHOST"])).toEqual(
+      first,
+    );
     expect(statSync(join(folder, "tls.key")).mode & 0o777).toBe(0o600);
   });
 
   it.each([
     ["other hosts", async () => issueCertificate(authority, { hosts: ["localhost", "old.example"] })],
     ["another CA", async () => issueCertificate(await createAuthority(), { hosts: ["localhost"] })],
-    ["29 days left", () => issueCertificate(authority, { hosts: ["localhost"], notAfter: new Date(Date.now() + 29 * DAY_MS) })],
-    ["a wrong key", async () => ({ ...(await issueCertificate(authority, { hosts: ["localhost"] })), key: (await createAuthority()).key })],
+    [
+      "29 days left",
+      () =>
+        issueCertificate(authority, { hosts: ["localhost"], notAfter: new Date(Date.now() + 29 * DAY_MS) }),
+    ],
+    [
+      "a wrong key",
+      async () => ({
+        ...(await issueCertificate(authority, { hosts: ["localhost"] })),
+        key: (await createAuthority()).key,
+      }),
+    ],
     ["damage", async () => ({ cert: "x", key: "y" })],
   ])("is issued anew after %s", async (_case, makeOld) => {
     const folder = folderWith();

@@ -36,7 +36,10 @@ async function verdicts(leaf, { host = "hook.test", root = authority } = {}) {
     { reject: false, all: true, env: { HOME: home } },
   );
   server.close();
-  const problems = findCertificateProblems(parseCertificates(leaf.cert), { host, roots: parseCertificates(root.cert) });
+  const problems = findCertificateProblems(parseCertificates(leaf.cert), {
+    host,
+    roots: parseCertificates(root.cert),
+  });
   return { go: all, ours: problems.map(({ code }) => code) };
 }
 
@@ -91,7 +94,10 @@ describe("inspection refuses what Go refuses, for the same first reason", () => 
 
   it("another CA of the same name, or a missing intermediate", async () => {
     const root = await createAuthority({ commonName: "Twin" });
-    for (const issuer of [await createAuthority({ commonName: "Twin" }), await createAuthority({ issuer: root })]) {
+    for (const issuer of [
+      await createAuthority({ commonName: "Twin" }),
+      await createAuthority({ issuer: root }),
+    ]) {
       expect(await verdicts(await issue({}, issuer), { root })).toEqual({
         go: expect.stringContaining("unknown authority"),
         ours: ["unknown-authority"],

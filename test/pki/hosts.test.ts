@@ -18,12 +18,22 @@ describe("hostOf", () => {
     expect(hostOf(target)).toBe(host);
   });
 
-  it.each(["", "two words", "a..b", "a,b", "a.*.b", "10.1", "10.0.0.010", "10.0.0.0/24", "256.0.0.1", "a\nb", "me@example.com", `${"a".repeat(64)}.x`])(
-    "refuses %j",
-    (target) => {
-      expect(() => hostOf(target)).toThrow("is not a host name, an IP address or a URL");
-    },
-  );
+  it.each([
+    "",
+    "two words",
+    "a..b",
+    "a,b",
+    "a.*.b",
+    "10.1",
+    "10.0.0.010",
+    "10.0.0.0/24",
+    "256.0.0.1",
+    "a\nb",
+    "me@example.com",
+    `${"a".repeat(64)}.x`,
+  ])("refuses %j", (target) => {
+    expect(() => hostOf(target)).toThrow("is not a host name, an IP address or a URL");
+  });
 });
 
 describe("serviceHosts", () => {

@@ -20,10 +20,10 @@ const MANAGER = `/k8s/v${VERSIONS.envtest}/bin/linux/${ARCHITECTURE}/kube-contro
 const OPA = `/opa/v${VERSIONS.opa}/opa_${process.platform}_${ARCHITECTURE}_static`;
 const digest = (algorithm, bytes) => createHash(algorithm).update(bytes).digest("hex");
 
-let routes;
-let origin;
-let archive;
-let archiveHash;
+let routes: Record<string, unknown>;
+let origin: string;
+let archive: Buffer;
+let archiveHash: string;
 const server = createServer((request, response) => {
   const route = routes[request.url];
   if (typeof route === "function") route(response);
@@ -50,18 +50,22 @@ function install(cache, names, env = {}) {
       (error) => { console.error(error.message); process.exitCode = 2; });`;
   const tools = folderWith();
   symlinkSync(findExecutable("rm", pathFolders()), join(tools, "rm"));
-  return execa(process.execPath, ["--input-type=module", "-e", script, packageFile("dist/lab/programs/programs.js"), ...names], {
-    reject: false,
-    extendEnv: false,
-    env: {
-      PATH: tools,
-      XDG_CACHE_HOME: cache,
-      HOOKLAB_ENVTEST_INDEX: `${origin}/index.yaml`,
-      HOOKLAB_KUBERNETES_RELEASES: `${origin}/k8s`,
-      HOOKLAB_OPA_RELEASES: `${origin}/opa/`,
-      ...env,
+  return execa(
+    process.execPath,
+    ["--input-type=module", "-e", script, packageFile("dist/lab/programs/programs.js"), ...names],
+    {
+      reject: false,
+      extendEnv: false,
+      env: {
+        PATH: tools,
+        XDG_CACHE_HOME: cache,
+        HOOKLAB_ENVTEST_INDEX: `${origin}/index.yaml`,
+        HOOKLAB_KUBERNETES_RELEASES: `${origin}/k8s`,
+        HOOKLAB_OPA_RELEASES: `${origin}/opa/`,
+        ...env,
+      },
     },
-  });
+  );
 }
 
 const contentsOf = (cache) => readdirSync(join(cache, "hooklab"));

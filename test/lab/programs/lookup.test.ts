@@ -19,7 +19,11 @@ afterEach(() => vi.unstubAllEnvs());
 
 it("prefers TEST_ASSET_*, then KUBEBUILDER_ASSETS, then the cache, then PATH", () => {
   expect(findProgram("etcd")).toBeUndefined();
-  for (const folder of [process.env.PATH, kitFolders("control-plane").release, process.env.KUBEBUILDER_ASSETS]) {
+  for (const folder of [
+    process.env.PATH,
+    kitFolders("control-plane").release,
+    process.env.KUBEBUILDER_ASSETS,
+  ]) {
     const path = program(folder, "etcd");
     expect(findProgram("etcd")).toBe(path);
   }
