@@ -139,7 +139,10 @@ function parseService(text: string, option: string | undefined): { name: string;
   );
 }
 
-function inspect(path: string | undefined, options: { dir?: string; host?: string; ca?: string; json?: boolean }): void {
+function inspect(
+  path: string | undefined,
+  options: { dir?: string; host?: string; ca?: string; json?: boolean },
+): void {
   const inspection = inspectFile(path ?? options.dir, options);
   process.exitCode = inspection.problems.length > 0 ? 1 : 0;
   if (options.json) printJson(inspection);
@@ -149,7 +152,8 @@ function inspect(path: string | undefined, options: { dir?: string; host?: strin
 function printInspection({ file, ca, certificates, problems }: Inspection, host?: string): void {
   print(colour.bold(printable(shown(file))));
   for (const certificate of certificates) print(`${formatTable(rowsOf(certificate), "  ")}\n`);
-  for (const { message, fix } of problems) print(`${colour.red("problem:")} ${printable(message)}\n  ${printable(fix)}`);
+  for (const { message, fix } of problems)
+    print(`${colour.red("problem:")} ${printable(message)}\n  ${printable(fix)}`);
   if (problems.length > 0) return;
   const checks = ["valid now", host && `covers ${host}`, ca && `trusted by ${shown(ca)}`];
   print(`${colour.green("fine:")} ${printable(checks.filter(Boolean).join(", "))}`);

@@ -23,7 +23,14 @@ const POD = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers:
 
 it("writes manifests whose parts fit together", async () => {
   const cwd = folderWith();
-  const { objects, only, report } = await exportFrom(cwd, MEMORY_LIMIT, "-n", "hooks", "--exempt=infra", "--host=10.0.0.5");
+  const { objects, only, report } = await exportFrom(
+    cwd,
+    MEMORY_LIMIT,
+    "-n",
+    "hooks",
+    "--exempt=infra",
+    "--host=10.0.0.5",
+  );
   expect(objects.map(({ kind }) => kind).join(" ")).toBe(
     "Namespace Issuer Certificate Issuer Certificate Deployment PodDisruptionBudget Service ValidatingWebhookConfiguration",
   );
@@ -37,7 +44,10 @@ it("writes manifests whose parts fit together", async () => {
     livenessProbe: { httpGet: { path: "/healthz", scheme: "HTTPS" } },
     volumeMounts: [{ mountPath: "/etc/webhook/certs" }],
   });
-  expect(only("Service").spec).toMatchObject({ selector: template.metadata.labels, ports: [{ port: 443, targetPort: 8443 }] });
+  expect(only("Service").spec).toMatchObject({
+    selector: template.metadata.labels,
+    ports: [{ port: 443, targetPort: 8443 }],
+  });
   expect(only("PodDisruptionBudget").spec.selector.matchLabels).toEqual(template.metadata.labels);
   expect(only("Certificate")).toMatchObject({
     metadata: { name: "memory-limit", namespace: "hooks" },
@@ -57,7 +67,11 @@ it("writes manifests whose parts fit together", async () => {
   expect(webhooks[0].namespaceSelector).toEqual({
     matchLabels: { academy: "yes" },
     matchExpressions: [
-      { key: "kubernetes.io/metadata.name", operator: "NotIn", values: ["kube-system", "kube-node-lease", "cert-manager", "hooks", "infra"] },
+      {
+        key: "kubernetes.io/metadata.name",
+        operator: "NotIn",
+        values: ["kube-system", "kube-node-lease", "cert-manager", "hooks", "infra"],
+      },
     ],
   });
   expect(readFileSync(join(cwd, "deploy/Dockerfile"), "utf8")).toMatch(/^USER 1000:1000$/m);
@@ -75,21 +89,30 @@ it("with --certs secret, trusts the Secret that its own steps issue, and holds n
   expect(secret.metadata.name).toBe(only("Deployment").spec.template.spec.volumes[0].secret.secretName);
   save(join(cwd, "leaf"), secret.data["tls.crt"]);
   save(join(cwd, "bundle"), only("ValidatingWebhookConfiguration").webhooks[0].clientConfig.caBundle);
-  const inspected = await hooklab(["pki", "inspect", "leaf", "--ca=bundle", "--host=memory-limit.memory-limit.svc"], { cwd });
-  expect(inspected.stdout).toContain("fine: valid now, covers memory-limit.memory-limit.svc, trusted by bundle");
+  const inspected = await hooklab(
+    ["pki", "inspect", "leaf", "--ca=bundle", "--host=memory-limit.memory-limit.svc"],
+    { cwd },
+  );
+  expect(inspected.stdout).toContain(
+    "fine: valid now, covers memory-limit.memory-limit.svc, trusted by bundle",
+  );
 });
 
 it("bundles packages, path aliases and the data files that the code names", async () => {
   const cwd = folderWith({
     "package.json": '{"type":"module"}',
     "tsconfig.json": '{"compilerOptions":{"paths":{"@lib/*":["./lib/*"]}}}',
+    "node_modules/old/package.json": "{}",
     "node_modules/old/index.js": 'exports.word = require("path").basename("/x/package");',
     "lib/words.ts": `import { readFileSync } from "node:fs";
       export const read = (name: string) => readFileSync(import.meta.dirname + "/" + name, "utf8");
       export const named = readFileSync(new URL("../data/named.txt", import.meta.url), "utf8");`,
     "data/named.txt": "named",
     "lib/extra.txt": "included",
-    "webhook.ts": podHook('return deny([word, named, read("extra.txt")].join());', 'import { word } from "old"; import { named, read } from "@lib/words";'),
+    "webhook.ts": podHook(
+      'return deny([word, named, read("extra.txt")].join());',
+      'import { word } from "old"; import { named, read } from "@lib/words";',
+    ),
   });
   const elsewhere = folderWith();
   await hooklab(["export", "--out", elsewhere, "--include=lib/extra.txt"], { cwd });
@@ -119,7 +142,11 @@ it("replaces its own earlier files, but not one that the user edited", async () 
 it.each([
   [["--name=My_Hook"], podHook("return allow();"), '"My_Hook" cannot name a Service'],
   [[], podHook("return allow();").replace('"pods"', '"pod"'), 'Did you mean "pods"?'],
-  [[], 'import { converting } from "hooklab"; export default converting({ name: "c.test.local", crd: "as.test.local", handle() {} });', "is not in setup.yaml"],
+  [
+    [],
+    'import { converting } from "hooklab"; export default converting({ name: "c.test.local", crd: "as.test.local", handle() {} });',
+    "is not in setup.yaml",
+  ],
 ])("writes nothing for a mistake: %j %#", async (args, source, message) => {
   const cwd = folderWith({ "webhook.ts": source });
   const { exitCode, stderr } = await exportFrom(cwd, ...args);
@@ -131,10 +158,17 @@ describe("--verify", () => {
   it("calls admission, conversion and authorization hooks in the bundle from a real apiserver", async () => {
     const paths = ["memory-limit", "crd-conversion", "team-access"].map((name) => packageFile("build", name));
     const { exitCode, report, only } = await exportFrom(folderWith(), ...paths, "--verify");
-    expect(report.verify.checks.map(({ name, ok }) => `${name} ${ok}`)).toEqual(["bundle true", "manifests true", "service true", "examples true"]);
+    expect(report.verify.checks.map(({ name, ok }) => `${name} ${ok}`)).toEqual([
+      "bundle true",
+      "manifests true",
+      "service true",
+      "examples true",
+    ]);
     expect(exitCode).toBe(0);
     expect(report.verify.checks[3].detail.match(/answered \d+ call/g)).toHaveLength(3);
-    expect(report.verify.examples).toContainEqual(expect.objectContaining({ name: "nolimit", verdict: "denied" }));
+    expect(report.verify.examples).toContainEqual(
+      expect.objectContaining({ name: "nolimit", verdict: "denied" }),
+    );
     expect(only("CustomResourceDefinition")).toMatchObject({
       metadata: { annotations: { "cert-manager.io/inject-ca-from": "memory-limit/memory-limit" } },
       spec: { conversion: { strategy: "Webhook", webhook: { clientConfig: { service: { port: 443 } } } } },
@@ -145,12 +179,27 @@ describe("--verify", () => {
   const reader = 'import { readFileSync } from "node:fs"; const read = () => readFileSync("rules.txt");';
   it.each([
     ["bundle", podHook("return allow();", `${reader} read();`), "ENOENT"],
-    ["manifests", podHook("return allow();").replace("resources", 'matchConditions: [{ name: "m", expression: "1 +" }], resources'), "compilation failed"],
-    ["examples", podHook("read(); return allow();", reader), 'Hook "a.test.local" failed: the handler threw Error: ENOENT'],
+    [
+      "manifests",
+      podHook("return allow();").replace(
+        "resources",
+        'matchConditions: [{ name: "m", expression: "1 +" }], resources',
+      ),
+      "compilation failed",
+    ],
+    [
+      "examples",
+      podHook("read(); return allow();", reader),
+      'Hook "a.test.local" failed: the handler threw Error: ENOENT',
+    ],
   ])("fails at the %s check", async (name, source, message) => {
     const cwd = folderWith({ "webhook.ts": source, "rules.txt": "", "examples/pod.yaml": POD });
     const { exitCode, report } = await exportFrom(cwd, "--verify");
-    expect(report.verify.checks.at(-1)).toMatchObject({ name, ok: false, detail: expect.stringContaining(message) });
+    expect(report.verify.checks.at(-1)).toMatchObject({
+      name,
+      ok: false,
+      detail: expect.stringContaining(message),
+    });
     expect(exitCode).toBe(1);
   });
 });

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { Agent } from "node:https";
 import { connect } from "node:net";
+import { connect as connectSecurely } from "node:tls";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { CLI, folderWith, hooklab } from "../../support/cli.js";
-import { connect as connectSecurely } from "node:tls";
 import { authority, leafWith, mountedSecret, reviewOf, startServer } from "./served.js";
 
 const WEBHOOK = `
@@ -155,7 +155,13 @@ it("drains on SIGTERM: unready at once, no call lost, and no wait for idle conne
     "connect",
   );
   // Go dials spare connections, and may never send anything on one.
-  await once(connectSecurely({ host: "127.0.0.1", port: new URL(server.url).port, ca: authority.cert }).on("error", () => {}), "secureConnect");
+  await once(
+    connectSecurely({ host: "127.0.0.1", port: new URL(server.url).port, ca: authority.cert }).on(
+      "error",
+      () => {},
+    ),
+    "secureConnect",
+  );
   const held = server.send("/check", named("held"));
   const load = startLoad(server);
   await expect.poll(() => load.answered > 20 && server.logs("holding").length).toBe(1);
