@@ -20,13 +20,20 @@ export function copyJson<Value>(value: Value, copies?: Copies): Value {
     copies?.set(value, items.slice());
     return items as Value;
   }
-  // Spreading makes even `__proto__` an own key, after which assigning to it is harmless.
-  const copy = { ...value };
-  for (const key in copy) {
-    const member = copy[key];
-    if (typeof member === "object") copy[key] = copyJson(member, copies);
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) {
+    const member = copyJson((value as JsonObject)[key], copies);
+    // Assigning to this one key would set the prototype.
+    if (key === "__proto__")
+      Object.defineProperty(copy, key, {
+        value: member,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
+    else copy[key] = member;
   }
-  return copy;
+  return copy as Value;
 }
 
 /** A short account of a value for an error message. It never quotes content, which may be secret. */

@@ -42,16 +42,17 @@ function compareMember(key: string | number, before: unknown, after: unknown, wa
 }
 
 function compareObjects(before: JsonObject, after: JsonObject, walk: Walk): void {
+  const keys = Object.keys(before);
   let kept = 0;
   for (const key of Object.keys(after)) {
     const value = after[key];
     if (!isSent(value)) continue;
-    if (Object.hasOwn(before, key)) {
+    // Keys mostly keep their order, which spares the look-up.
+    if (key === keys[kept] || Object.hasOwn(before, key)) {
       kept++;
       compareMember(key, before[key], value, walk);
     } else walk.patch.push({ op: "add", path: pointer(walk, key), value });
   }
-  const keys = Object.keys(before);
   if (kept === keys.length) return;
   for (const key of keys) {
     if (!Object.hasOwn(after, key) || !isSent(after[key]))

@@ -35,7 +35,6 @@ export function describeCall(call: Pick<Call, "hook" | "review">, reply: Reply):
     path: hook.path,
     ...subjectOf({ hook, review: request }),
     ...scrubValue(outcome),
-    decision: outcome.decision,
     version: reply.version,
     status: reply.status,
     request,

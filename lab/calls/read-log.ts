@@ -5,7 +5,7 @@ import { isHookKind } from "../authoring/check-definition.js";
 import { isTextList } from "../authoring/check-verdict.js";
 import { findReviewProblem } from "../authoring/review-shape.js";
 import type { CallEvent, Decision } from "../session/events.js";
-import { errorCode, LabError } from "../system/errors.js";
+import { describeError, errorCode, LabError } from "../system/errors.js";
 import { findStateDirectory } from "../system/state-directory.js";
 import { DECISIONS } from "./filter.js";
 import { LOG_FILE, OLDER_LOG_FILE } from "./log.js";
@@ -66,6 +66,7 @@ async function* readFile(
       const isOtherEvent = typeof record.event === "string" && record.event !== "call";
       isOurs ||= typeof record.event === "string" || startsLikeRecord(text);
       if (isCall(record)) yield record as unknown as CallEvent;
+      else if (text.includes("\n")) throw brokenFixture(file, text);
       else if (!isOurs) {
         throw new LabError(
           `${file}:${lineNumber}: this is not a recorded call.`,
@@ -97,6 +98,22 @@ async function* readRecords(file: string, handle: FileHandle): AsyncGenerator<st
     yield lines;
   }
   yield [rest];
+}
+
+/** Unlike a line of a log, a fixture is never passed over: a test would pass without it. */
+function brokenFixture(file: string, text: string): LabError {
+  let why: string;
+  try {
+    const { kind, request } = JSON.parse(text);
+    const problem = isHookKind(kind) && findReviewProblem(kind, request);
+    why = problem ? `in its request, ${problem}` : "a field is missing or of the wrong type";
+  } catch (error) {
+    why = describeError(error).message;
+  }
+  return new LabError(
+    `${file} is not a valid fixture: ${why}.`,
+    "Correct it, or save it again with hooklab calls --save.",
+  );
 }
 
 async function openLog(file: string): Promise<FileHandle> {

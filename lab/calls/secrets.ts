@@ -4,11 +4,14 @@ import { SecretMemory } from "./secret-memory.js";
 // One for the process: whatever prints text must know the secrets that any review brought in.
 const memory = new SecretMemory();
 
-// Secrets often hold plain words too, such as a user name. Hiding those wherever they occur in objects
-// would spoil the record of unrelated calls, so only long ones are looked for there.
-const SHORTEST_IN_OBJECTS = 12;
-// Protocol fields, which must stay readable whatever a Secret holds.
-const PROTOCOL_FIELDS = new Set(["apiVersion", "kind", "uid", "op", "operation", "patchType", "status"]);
+// Secrets often hold plain words too, such as a user name or a log level. Hiding those everywhere would
+// spoil the record, so only longer ones are looked for in unrelated objects and in fields that identify.
+const LONGER_THAN_WORDS = 12;
+const IDENTIFYING_FIELDS = new Set(
+  "decision during event group name namespace op operation patchType resource status stream verdict version".split(
+    " ",
+  ),
+);
 
 /** Notes the secrets in a review or an object. Call it before any code that might print them runs. */
 export function rememberSecrets(value: unknown): void {
@@ -22,16 +25,19 @@ export function scrub(text: string): string {
 
 /** A review or an object that is safe to show or store. It is the same value if it holds no secret. */
 export function redactObject<Value>(object: Value): Value {
-  return scrubValue(redact(object, remember), SHORTEST_IN_OBJECTS);
+  const redacted = redact(object, remember);
+  return scrubValue(redacted, redacted === object ? LONGER_THAN_WORDS : undefined);
 }
 
 /** As `scrub`, for all text within a JSON value. */
 export function scrubValue<Value>(value: Value, shortest?: number): Value {
   if (typeof value === "string") return memory.scrub(value, shortest) as Value;
   if (typeof value !== "object" || value === null) return value;
-  return mapMembers(value, (member, key) =>
-    typeof member === "string" && PROTOCOL_FIELDS.has(key) ? member : scrubValue(member, shortest),
-  );
+  return mapMembers(value, (member, key) => {
+    if (typeof member !== "string") return scrubValue(member, shortest);
+    if (key === "apiVersion" || key === "kind") return member;
+    return memory.scrub(member, IDENTIFYING_FIELDS.has(key) ? LONGER_THAN_WORDS : shortest);
+  });
 }
 
 /** Notes one secret in each spelling that a program is likely to print. */

@@ -150,6 +150,7 @@ describe("hooklab calls", async () => {
 
   test.each([
     [{}, "There is no call log in"],
+    [{ ".hooklab/calls.jsonl": '{\n  "format": 1,\n}' }, "is not a valid fixture: Expected"],
     [{ ".hooklab/calls.jsonl": "apiVersion: v1\n" }, "calls.jsonl:1: this is not a recorded call."],
     [{ ".hooklab/calls.jsonl": '{"format":2}\n' }, "this call is in format 2"],
   ])("explains %j", async (files, message) => {

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { expect, test } from "vitest";
 import { describeCall } from "../../lab/calls/describe.js";
 import { SecretMemory } from "../../lab/calls/secret-memory.js";
-import { redactObject, rememberSecrets, scrub } from "../../lab/calls/secrets.js";
+import { redactObject, rememberSecrets, scrub, scrubValue } from "../../lab/calls/secrets.js";
 import { admissionReview, tokenReview } from "../../lab/testing/index.js";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
@@ -154,4 +154,11 @@ test("the memory of secrets is bounded, and keeps those seen last", () => {
   }
   expect(memory.scrub(`${large(19)} in-steady-use`)).toBe("[redacted] [redacted]");
   expect(memory.scrub(large(0))).toHaveLength(2 ** 20);
+});
+
+test("a plain word in a Secret is hidden beside it, but not in names, other objects or event types", () => {
+  const own = secret({ stringData: { a: "error" } }, { name: "error", annotations: { copy: "error" } });
+  expect(redactObject(own).metadata).toEqual({ name: "error", annotations: { copy: "[redacted]" } });
+  expect(redactObject({ level: "error" })).toEqual({ level: "error" });
+  expect(scrubValue({ event: "error", message: "error" })).toEqual({ event: "error", message: "[redacted]" });
 });

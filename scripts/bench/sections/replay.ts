@@ -6,11 +6,11 @@ import { createObject } from "../../../lab/cluster/apply.js";
 import { readManifests } from "../../../lab/manifests/read.js";
 import { moduleBackend } from "../../../lab/runner/module-backend.js";
 import { openLab } from "../../../lab/session/open-lab.js";
-import { percentile } from "../../../lab/system/clock.js";
 import { LabError } from "../../../lab/system/errors.js";
 import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
+import { CLI, medians, timeCommand } from "../timing.js";
 
 const CALLS: number = Number(process.env.BENCH_CALLS ?? 10_000);
 // Enough to keep the apiserver busy.
@@ -23,30 +23,29 @@ export async function measure(): Promise<Figure[]> {
     const inOrderMs = await recordThroughApiserver(join(scratch.path, "in-order"), 1);
     const atOnceMs = await recordThroughApiserver(join(scratch.path, "at-once"), CLIENTS);
     const log = findLogFiles(join(scratch.path, "in-order"));
-    const times: number[] = [];
-    for (let run = 0; run < 3; run++) times.push((await replay(log, CALLS)).ms);
-    const once = await replay(log, CALLS, true);
-    const tenTimes = await replay(Array(10).fill(log).flat(), CALLS * 10, true);
+    const { replayMs } = await medians(5, { replayMs: () => timeCommand(replayCommand(log)) });
+    const once = await peakMiB(log, CALLS);
+    const tenTimes = await peakMiB(Array(10).fill(log).flat(), CALLS * 10);
     const count = (calls: number): string => `${calls.toLocaleString("en")} calls`;
     return [
       {
         name: `hooklab replay of ${count(CALLS)}, from start to exit`,
-        ours: percentile(times, 0.5),
+        ours: replayMs,
         unit: "ms",
         peer: { name: "dry runs through a running apiserver, in order", value: inOrderMs },
         target: { faster: 20 },
       },
       {
         name: "The same replay",
-        ours: percentile(times, 0.5),
+        ours: replayMs,
         unit: "ms",
         peer: { name: `the same dry runs, ${CLIENTS} at a time`, value: atOnceMs },
       },
       {
         name: `Peak memory of replay and its children, ${count(CALLS * 10)}`,
-        ours: tenTimes.peakMiB,
+        ours: tenTimes,
         unit: "MiB",
-        peer: { name: count(CALLS), value: once.peakMiB },
+        peer: { name: count(CALLS), value: once },
         target: { within: 1.5 },
       },
     ];
@@ -80,30 +79,22 @@ async function recordThroughApiserver(directory: string, clients: number): Promi
   }
 }
 
-async function replay(
-  log: string[],
-  calls: number,
-  watchMemory = false,
-): Promise<{ ms: number; peakMiB: number }> {
-  const startedAt = performance.now();
-  const child = execa(process.execPath, [
-    packageFile("dist/scripts/hooklab.js"),
-    "replay",
-    "--json",
-    WEBHOOK,
-    ...log,
-  ]);
-  child.catch(() => undefined);
-  let peakMiB = 0;
-  while (watchMemory && child.exitCode === null && child.signalCode === null) {
-    peakMiB = Math.max(peakMiB, await residentMiB(child.pid));
+function replayCommand(log: string[]): string[] {
+  return [process.execPath, CLI, "replay", "--json", WEBHOOK, ...log];
+}
+
+/** It also checks that the log holds this many calls, and that all are replayed. */
+async function peakMiB(log: string[], calls: number): Promise<number> {
+  const child = execa({ reject: false })`${replayCommand(log)}`;
+  let peak = 0;
+  while (child.exitCode === null && child.signalCode === null) {
+    peak = Math.max(peak, await residentMiB(child.pid));
     await delay(25);
   }
   const { stdout } = await child;
-  const ms = performance.now() - startedAt;
   if (JSON.parse(stdout).same !== calls)
     throw new LabError(`Expected ${calls} unchanged calls, but got ${stdout}`);
-  return { ms, peakMiB };
+  return peak;
 }
 
 /** Of a process and its children. */
