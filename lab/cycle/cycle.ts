@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { nameOf } from "../cluster/objects.js";
 import { percentile } from "../system/clock.js";
 import { pauseAfter, type Sample, SaveSession, type SessionOptions } from "./session.js";
 
@@ -21,6 +22,8 @@ export interface Spread {
 export interface CycleReport extends Record<keyof Sample, Spread> {
   /** The user's file whose copy was edited. */
   file: string;
+/** The object whose dry run showed the decision, such as `Pod nolimit`. */
+request: string;
   saves: number;
   pauseMs: number;
   /** One save made as soon as the one before had landed. Only TypeScript has a process to keep warm. */
@@ -40,9 +43,8 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
     const spread = (part: keyof Sample): Spread => spreadOf(samples.map((sample) => sample[part]));
     const report: CycleReport = {
       file: relative(process.cwd(), session.subject.copy.restorePaths(session.edit.file)),
-      saves,
-      pauseMs,
-      total: spread("total"),
+      request: `${session.probe().kind} ${nameOf(session.probe())}`.trim(),
+saves, pauseMs, total: spread("total"),
       notice: spread("notice"),
       load: spread("load"),
       roundTrip: spread("roundTrip"),
