@@ -28,6 +28,7 @@ type pod struct {
 
 type status struct {
 	Code    int    `json:"code"`
+	Reason  string `json:"reason"`
 	Message string `json:"message"`
 }
 
@@ -62,7 +63,7 @@ func validatePods(w http.ResponseWriter, r *http.Request) {
 	answer := response{UID: review.Request.UID, Allowed: true}
 	if found := offences(review.Request.Object); len(found) > 0 {
 		answer.Allowed = false
-		answer.Status = &status{Code: http.StatusForbidden, Message: strings.Join(found, "; ")}
+		answer.Status = &status{Code: http.StatusForbidden, Reason: "Forbidden", Message: strings.Join(found, "; ")}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	reply := map[string]any{"apiVersion": review.APIVersion, "kind": "AdmissionReview", "response": answer}

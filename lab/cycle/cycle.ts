@@ -22,8 +22,8 @@ export interface Spread {
 export interface CycleReport extends Record<keyof Sample, Spread> {
   /** The user's file whose copy was edited. */
   file: string;
-/** The object whose dry run showed the decision, such as `Pod nolimit`. */
-request: string;
+  /** The object whose dry run showed the decision, such as `Pod nolimit`. */
+  request: string;
   saves: number;
   pauseMs: number;
   /** One save made as soon as the one before had landed. Only TypeScript has a process to keep warm. */
@@ -44,7 +44,9 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
     const report: CycleReport = {
       file: relative(process.cwd(), session.subject.copy.restorePaths(session.edit.file)),
       request: `${session.probe().kind} ${nameOf(session.probe())}`.trim(),
-saves, pauseMs, total: spread("total"),
+      saves,
+      pauseMs,
+      total: spread("total"),
       notice: spread("notice"),
       load: spread("load"),
       roundTrip: spread("roundTrip"),

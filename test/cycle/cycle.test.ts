@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { formatHistogram } from "../../lab/cycle/report.js";
+import { packageFile } from "../../lab/system/package-files.js";
 import { MANIFESTS, server } from "../external/support.js";
 import { ESM, webhook } from "../runner/support.js";
 import { folderWith, hooklab } from "../support/cli.js";
-import { copyOfExample } from "../support/dev.js";
 
 const QUICK = ["--saves", "2", "--pause", "1ms"];
 
@@ -25,7 +25,11 @@ async function cycle(cwd: string, ...args: string[]) {
 
 test("times a webhook with no examples and an import from outside its folder, beside tsx watch", async () => {
   const source = webhook("return deny(word);", 'import { word } from "../shared/word.js";');
-  const cwd = folderWith({ ...ESM, "my hook/webhook.ts": source, "shared/word.ts": 'export const word = "no";' });
+  const cwd = folderWith({
+    ...ESM,
+    "my hook/webhook.ts": source,
+    "shared/word.ts": 'export const word = "no";',
+  });
   const { stdout, exitCode } = await hooklab(["cycle", "my hook", ...QUICK, "--compare"], { cwd });
   expect(exitCode).toBe(0);
   expect(stdout).toContain("2 saves of a copy of my hook/webhook.ts");
@@ -36,18 +40,19 @@ test("times a webhook with no examples and an import from outside its folder, be
 });
 
 test.each([
-  ["token-auth", "TokenReview"],
-  ["team-access", "SubjectAccessReview"],
-  ["crd-conversion", "Backend database"],
+  ["templates/authenticating", "TokenReview"],
+  ["build/team-access", "SubjectAccessReview"],
+  ["build/crd-conversion", "Backend database"],
 ])("times %s through a %s", async (example, request) => {
-  expect(await cycle(copyOfExample(example))).toMatchObject({ file: "webhook.ts", request });
+  expect(await cycle(folderWith(), packageFile(example))).toMatchObject({ request });
 });
 
 test("edits the message of a program in any language", async () => {
   const cwd = folderWith({
     "server.cjs": server("this pod is unwelcome"),
     "manifests.yaml": MANIFESTS.replace("    rules:", "    sideEffects: None\n    rules:"),
-    "examples/web.yaml": "{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: { containers: [{ name: a, image: a }] } }",
+    "examples/web.yaml":
+      "{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: { containers: [{ name: a, image: a }] } }",
   });
   const report = await cycle(cwd, "--exec", "node server.cjs", "--config", "manifests.yaml");
   expect(report).toMatchObject({ file: "server.cjs", request: "Pod web" });
@@ -55,7 +60,9 @@ test("edits the message of a program in any language", async () => {
 });
 
 test("times a policy that denies no example by adding a rule to the copy", async () => {
-  const cwd = folderWith({ "policy/main.rego": 'package main\n\ndeny contains "never" if input.kind == "Nothing"\n' });
+  const cwd = folderWith({
+    "policy/main.rego": 'package main\n\ndeny contains "never" if input.kind == "Nothing"\n',
+  });
   expect(await cycle(cwd, "--policy", "policy")).toMatchObject({ file: "policy/hooklab-cycle.rego" });
 });
 
@@ -68,7 +75,9 @@ describe("refuses", () => {
     [["--exec", "true"], "--exec needs --config"],
     [["--plain"], "--plain has no effect without --exec"],
   ])("%j", async (args, message) => {
-    const { stderr, exitCode } = await hooklab(["cycle", ...args], { cwd: folderWith({ "broken.ts": "const a = ;" }) });
+    const { stderr, exitCode } = await hooklab(["cycle", ...args], {
+      cwd: folderWith({ "broken.ts": "const a = ;" }),
+    });
     expect(exitCode).toBe(2);
     expect(stderr).toMatch(message);
     expect(stderr).not.toContain("/copy/");
@@ -76,6 +85,11 @@ describe("refuses", () => {
 });
 
 test("the histogram counts every sample once", () => {
-  expect(formatHistogram([10, 10, 11, 40]).split("\n")).toEqual(["10–18 ms  ███ 3", "18–25 ms", "25–33 ms", "33–40 ms  █ 1"]);
+  expect(formatHistogram([10, 10, 11, 40]).split("\n")).toEqual([
+    "10–18 ms  ███ 3",
+    "18–25 ms",
+    "25–33 ms",
+    "33–40 ms  █ 1",
+  ]);
   expect(formatHistogram([5, 5])).toBe("5.0–5.0 ms  ██ 2");
 });

@@ -31,12 +31,19 @@ describe.skipIf(lacks("go", "Install Go 1.22 or newer."))("build/go-memory-limit
       { containers: [container("app", { memory: "64Mi" })] },
       { containers: [container("app", { memory: "0" })] },
       { containers: [container("app", { memory: "1Gi" }), container("cpu-only", { cpu: "1" })] },
-      { initContainers: [container("init")], containers: [container("a"), container("b", { memory: "1Gi" })] },
+      {
+        initContainers: [container("init")],
+        containers: [container("a"), container("b", { memory: "1Gi" })],
+      },
     ];
     const decisions = [];
     for (const spec of specs) {
       const { exitCode, stderr } = await create("tenant", spec);
-      decisions.push(exitCode === 0 ? "allowed" : /^Error from server \(Forbidden\).* denied the request: (.*)/.exec(stderr)?.[1]);
+      decisions.push(
+        exitCode === 0
+          ? "allowed"
+          : /^Error from server \(Forbidden\).* denied the request: (.*)/.exec(stderr)?.[1],
+      );
     }
     expect(decisions).toEqual(await Promise.all(specs.map((spec) => twin.decide("web", { spec }))));
     expect(decisions.filter((decision) => decision === "allowed")).toHaveLength(2);
@@ -47,12 +54,20 @@ describe.skipIf(lacks("go", "Install Go 1.22 or newer."))("build/go-memory-limit
     const file = join(dev.cwd, "main.go");
     const source = readFileSync(file, "utf8");
     const error = await dev.after(() => save(file, source.replace("return found", "return lost")), "error");
-    expect(error).toMatchObject({ during: "load", file, line: source.split("\n").indexOf("\treturn found") + 1 });
+    expect(error).toMatchObject({
+      during: "load",
+      file,
+      line: source.split("\n").indexOf("\treturn found") + 1,
+    });
     expect((await create("tenant", bare)).stderr).toContain("undefined: lost");
 
     const reload = await dev.after(() => save(file, source.replace("has no", "lacks a")), "reload");
     expect(reload.examples).toContainEqual(
-      expect.objectContaining({ name: "nolimit", changed: true, message: expect.stringContaining("lacks a memory") }),
+      expect.objectContaining({
+        name: "nolimit",
+        changed: true,
+        message: expect.stringContaining("lacks a memory"),
+      }),
     );
   });
 });

@@ -4,10 +4,11 @@ import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from "nod
 import { fileURLToPath } from "node:url";
 import type { CompiledModule, Graph, Staleness } from "../graph.js";
 import { LOADER_FD } from "../protocol.js";
-import { AUTHORING_URL, isUserFile, Recorder } from "./recorder.js";
+import { AUTHORING_URL, isUserFile, noteEntries, Recorder } from "./recorder.js";
 import { REHEARSAL, RENEW } from "./specifiers.js";
 
 export interface LoaderData {
+  entries: string[];
   graph: Graph;
   tsconfig?: string;
 }
@@ -21,7 +22,8 @@ const relinked = new Set<string>();
 const compiling = new Map<string, Promise<CompiledModule>>();
 let recorder: Recorder;
 
-export async function initialize({ graph, tsconfig }: LoaderData): Promise<void> {
+export async function initialize({ entries, graph, tsconfig }: LoaderData): Promise<void> {
+  noteEntries(entries);
   recorder = new Recorder(graph, LOADER_FD);
   await tsx.initialize({ tsconfig });
 }

@@ -10,7 +10,7 @@ import { startCall, traceCalls } from "./calls.js";
 import { registerCommonJs } from "./commonjs.js";
 import type { LoaderData } from "./loader.js";
 import { describeLoadError } from "./problems.js";
-import { Recorder } from "./recorder.js";
+import { noteEntries, Recorder } from "./recorder.js";
 import { rehearse } from "./rehearse.js";
 import { report } from "./report.js";
 import { RENEW } from "./specifiers.js";
@@ -38,12 +38,13 @@ readLines(commands, (line) => {
 
 async function prepare(given: WorkerSetup): Promise<void> {
   setup = given;
-  const { graph, tsconfig } = setup;
+  const { entries, graph, tsconfig } = setup;
+  noteEntries(entries);
   try {
     recorder = new Recorder(graph, REPORT_FD);
     // With a graph in hand, tsx's disk cache only adds misses and writes. `require` still needs it for packages.
     withVariable("TSX_DISABLE_CACHE", Object.keys(graph).length > 0 ? "1" : undefined, () =>
-      register<LoaderData>("./loader.js", import.meta.url, { data: { graph, tsconfig } }),
+      register<LoaderData>("./loader.js", import.meta.url, { data: { entries, graph, tsconfig } }),
     );
     withVariable("TSX_TSCONFIG_PATH", tsconfig, () => registerCommonJs(recorder));
     if (setup.rehearse) await rehearse(setup);

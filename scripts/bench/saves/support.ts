@@ -24,7 +24,10 @@ export async function withSession<Result>(
 }
 
 /** Saves without pause while several clients ask. Any answer but the hook's own marked denial is a failure. */
-export async function saveUnderLoad(session: SaveSession, saves: number): Promise<{ calls: number; failed: number }> {
+export async function saveUnderLoad(
+  session: SaveSession,
+  saves: number,
+): Promise<{ calls: number; failed: number }> {
   const count = { calls: 0, failed: 0 };
   let isSaving = true;
   const client = async (): Promise<void> => {
@@ -44,7 +47,10 @@ export async function saveUnderLoad(session: SaveSession, saves: number): Promis
 }
 
 /** All processes below `dev`, and the resident memory of those that are Node, once the spare is warm. */
-export async function footprint(session: SaveSession, settleMs: number): Promise<{ processes: number; mib: number }> {
+export async function footprint(
+  session: SaveSession,
+  settleMs: number,
+): Promise<{ processes: number; mib: number }> {
   await delay(settleMs);
   const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss=,args="], { lines: true });
   const rows = stdout.map((line) => line.trim().split(/\s+/));

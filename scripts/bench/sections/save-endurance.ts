@@ -14,9 +14,18 @@ export function measure(): Promise<Figure[]> {
     await session.measure(IN_ALL - WARM_UP - UNDER_LOAD, 0);
     const late = await footprint(session, SETTLE_MS);
     const name = `after ${WARM_UP}`;
-    const memory = { name: `Memory of the lab's Node processes after ${IN_ALL} saves`, ours: late.mib, unit: "MiB" } as const;
+    const memory = {
+      name: `Memory of the lab's Node processes after ${IN_ALL} saves`,
+      ours: late.mib,
+      unit: "MiB",
+    } as const;
     return [
-      { name: `Failed calls, of ${calls} during ${UNDER_LOAD} saves`, ours: failed, unit: "calls", target: { atMost: 0 } },
+      {
+        name: `Failed calls, of ${calls} during ${UNDER_LOAD} saves`,
+        ours: failed,
+        unit: "calls",
+        target: { atMost: 0 },
+      },
       { ...memory, target: { atMost: 350 } },
       { ...memory, peer: { name, value: early.mib }, target: { within: 1.15 } },
       {

@@ -21,7 +21,12 @@ export async function measure(): Promise<Figure[]> {
         peer: { name: "go run, restarted at once", value: compare?.total.p50 ?? Number.NaN },
         target: { faster: 1 },
       },
-      { name: `Failed calls, of ${calls} during ${saves} saves of Go`, ours: failed, unit: "calls", target: { atMost: 0 } },
+      {
+        name: `Failed calls, of ${calls} during ${saves} saves of Go`,
+        ours: failed,
+        unit: "calls",
+        target: { atMost: 0 },
+      },
     ];
   } finally {
     process.chdir(before);

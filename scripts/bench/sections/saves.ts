@@ -15,7 +15,10 @@ export async function measure(): Promise<Figure[]> {
       ...(await againstTsx("100 modules and @kubernetes/client-node", 15, { ...large, saves: scaled(11) })),
       {
         name: "Memory of the lab's Node processes, 100 modules and @kubernetes/client-node",
-        ours: await withSession(large, async (session) => (await footprint(session, await session.findPause())).mib),
+        ours: await withSession(
+          large,
+          async (session) => (await footprint(session, await session.findPause())).mib,
+        ),
         unit: "MiB",
         target: { atMost: 350 },
       },
@@ -29,8 +32,19 @@ async function againstTsx(name: string, faster: number, options: CycleOptions): 
   const { total, compare, backToBack = Number.NaN } = await measureCycle({ ...options, compare: true });
   const peer = (value = Number.NaN): Figure["peer"] => ({ name: "tsx watch around Fastify", value });
   return [
-    { name: `Save to decision, ${name} (p50)`, ours: total.p50, unit: "ms", peer: peer(compare?.total.p50), target: { faster } },
+    {
+      name: `Save to decision, ${name} (p50)`,
+      ours: total.p50,
+      unit: "ms",
+      peer: peer(compare?.total.p50),
+      target: { faster },
+    },
     { name: `Save to decision, ${name} (p95)`, ours: total.p95, unit: "ms", peer: peer(compare?.total.p95) },
-    { name: `A save straight after another, ${name} (one sample)`, ours: backToBack, unit: "ms", peer: peer(compare?.total.p50) },
+    {
+      name: `A save straight after another, ${name} (one sample)`,
+      ours: backToBack,
+      unit: "ms",
+      peer: peer(compare?.total.p50),
+    },
   ];
 }
