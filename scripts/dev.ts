@@ -19,8 +19,6 @@ interface DevOptions extends BackendOptions {
   host?: string;
   onlyMe?: boolean;
   dashboard: boolean;
-  policy?: string;
-  allowNetwork?: boolean;
   every?: string;
   json?: boolean;
 }

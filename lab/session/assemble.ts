@@ -64,6 +64,7 @@ export async function assembleLab(
         workspace,
         registrar,
       },
+      failOpen,
       signal: ended.signal,
       onClose: (step) => teardown.add(step),
       close() {

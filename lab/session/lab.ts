@@ -20,6 +20,8 @@ export interface Lab extends Front {
   controlPlane?: ControlPlane;
   /** Set on any other. */
   context?: string;
+  /** Whether a failing admission handler allows. */
+  failOpen: boolean;
   authority: Credentials;
   /** The listener's own certificate. */
   certificate: Credentials;

@@ -47,6 +47,10 @@ export class Workspace {
     return this.#backends.flatMap((backend) => backend.hooks);
   }
 
+  get exampleFolders(): string[] {
+    return exampleFolders(this.#backends);
+  }
+
   findHook(path: string): HookSpec | undefined {
     return this.hooks.find((hook) => hook.path === path);
   }
@@ -107,7 +111,7 @@ export class Workspace {
   async #refresh(stage: Stage, since: number): Promise<void> {
     await this.#applySetup(stage, await readSetup(this.#backends));
     await this.#register(stage);
-    await this.#examples?.read(exampleFolders(this.#backends));
+    await this.#examples?.read(this.exampleFolders);
     const examples = (await this.#examples?.tryAll(since)) ?? [];
     this.options.events.emit({ event: "examples", examples });
   }
