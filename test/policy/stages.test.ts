@@ -2,7 +2,9 @@ import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createObject } from "../../lab/cluster/apply.js";
+import type { ClusterClient } from "../../lab/cluster/client.js";
 import { openContext } from "../../lab/cluster/context.js";
+import { parseYaml } from "../../lab/manifests/yaml.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
 import { startDev } from "../support/dev.js";
 import { configMap, constraint, SHIPPED, template, verdicts, yaml } from "./support.js";
@@ -43,11 +45,11 @@ const EXPECTED = [
   'second deny [unique-ingress-host] host "shop.example" is also claimed by Ingress shop/first',
 ];
 
+const context = "hooklab";
 const cwd = folderWith();
 const limitsFile = join(cwd, "policy/container-limits/src.rego");
 let dev: Awaited<ReturnType<typeof startDev>>;
-let cluster;
-let context: string;
+let cluster: ClusterClient;
 
 beforeAll(async () => {
   cpSync(SHIPPED, join(cwd, "policy"), { recursive: true });
@@ -64,7 +66,6 @@ beforeAll(async () => {
   );
   dev = await startDev(cwd, ["--policy", "policy", "--every", "1h"]);
   process.env.KUBECONFIG = dev.ready.kubeconfig;
-  context = /current-context"?: *"?([\w-]+)/.exec(readFileSync(dev.ready.kubeconfig, "utf8"))[1];
   ({ cluster } = await openContext(context));
 });
 
@@ -155,12 +156,9 @@ describe("audit", () => {
   });
 
   test("counts a kind that it may not list as an error", async () => {
-    const user = "\n      as: nobody\n      token:";
-    const text = readFileSync(dev.ready.kubeconfig, "utf8");
-    const KUBECONFIG = join(
-      folderWith({ config: text.replace(/\n\s+token:/, user), "policy/a.rego": "" }),
-      "config",
-    );
+    const [{ value: config }] = parseYaml(readFileSync(dev.ready.kubeconfig, "utf8"), "kubeconfig");
+    config.users[0].user.as = "nobody";
+    const KUBECONFIG = join(folderWith({ config: JSON.stringify(config) }), "config");
     const folder = folderWith({
       "policy/a.yaml": yaml(
         template("A", 'package a\nviolation[{"msg": "x"}] { true }'),

@@ -37,6 +37,8 @@ deny contains msg if {
 }
 `;
 
+export const NAMESPACES: string[] = Array.from({ length: 20 }, (_, index) => `team-${index}`);
+
 /** A Deployment of ordinary size. About four in ten break a rule. */
 export function deployment(index: number): string {
   const every = (period: number): boolean => index % period === 0;
@@ -44,7 +46,7 @@ export function deployment(index: number): string {
 kind: Deployment
 metadata:
   name: service-${index}
-  namespace: ${every(11) ? "default" : `team-${index % 20}`}
+  namespace: ${every(11) ? "default" : NAMESPACES[index % NAMESPACES.length]}
   labels:
     app: service-${index}
     ${every(7) ? "tier" : "team"}: payments
