@@ -12,6 +12,7 @@ import {
   importKeywords,
   moveUnder,
   segmentsOf,
+  tabsToSpaces,
   usesTemplateStrings,
 } from "./sources/rego-text.js";
 import { TEMPLATE_GROUP, TITLE_ANNOTATION } from "./sources/templates.js";
@@ -170,5 +171,5 @@ function forGatekeeper(module: RegoModule): string {
     );
   }
   const bare = module.text.replace(METADATA_BLOCK, "").replace(/^import rego\.v1\s*\n/m, "");
-  return `${importKeywords(bare, "\n").trim()}\n`;
+  return `${importKeywords(tabsToSpaces(bare), "\n").trim()}\n`;
 }

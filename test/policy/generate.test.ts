@@ -39,7 +39,9 @@ describe("generated objects, loaded back, decide as their source did", () => {
 });
 
 test("a template holds only the libs that it uses, in Rego that Gatekeeper accepts", async () => {
-  const objects = objectsIn((await policy({}, ["generate", SHIPPED])).stdout);
+  const { stdout } = await policy({}, ["generate", SHIPPED]);
+  expect(stdout).toContain("      rego: |\n        package container_limits\n");
+  const objects = objectsIn(stdout);
   const { spec } = objects.find(({ metadata }) => metadata.name === "uniqueingresshost");
   expect(spec.crd.spec.names.kind).toBe("UniqueIngressHost");
   expect(spec.targets[0].libs).toEqual([

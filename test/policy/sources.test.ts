@@ -35,6 +35,11 @@ describe("conftest policies", () => {
     expect(verdicts(result)).toEqual(["owned deny [main] CREATE by bo"]);
   });
 
+  test("data that nothing defines is pointed out", async () => {
+    const { stderr } = await check({ "policy/a.rego": "package a\ndeny contains data.teams.boss if true\n" });
+    expect(stderr).toContain("policy/a.rego: nothing defines data.teams.boss.");
+  });
+
   test("a rule that is not a set still counts", async () => {
     const result = await check({
       "policy/a.rego": 'package a\ndeny if input.metadata.name == "plain"\n',

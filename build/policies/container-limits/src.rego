@@ -9,6 +9,8 @@
 #     excludedNamespaces: [kube-system]
 package container_limits
 
+import rego.v1
+
 import data.lib.workloads
 
 violation contains {"msg": msg} if {

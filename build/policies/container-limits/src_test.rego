@@ -1,5 +1,7 @@
 package container_limits
 
+import rego.v1
+
 container(limits) := {"name": "web", "resources": {"limits": limits}}
 
 test_allows_both_limits if {

@@ -1,6 +1,8 @@
 # Lets one policy run under hooklab, Gatekeeper and conftest.
 package lib.core
 
+import rego.v1
+
 # Gatekeeper and hooklab wrap the object in a review. conftest passes it bare.
 resource := input.review.object if {
 	input.review.object

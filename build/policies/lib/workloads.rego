@@ -1,5 +1,7 @@
 package lib.workloads
 
+import rego.v1
+
 import data.lib.core
 
 # conftest ignores the matchers in METADATA, so the rules check the kind too.

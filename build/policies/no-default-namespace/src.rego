@@ -9,6 +9,8 @@
 #     excludedNamespaces: [kube-system]
 package no_default_namespace
 
+import rego.v1
+
 import data.lib.core
 import data.lib.workloads
 

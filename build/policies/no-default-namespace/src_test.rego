@@ -1,5 +1,7 @@
 package no_default_namespace
 
+import rego.v1
+
 pod(metadata) := {"kind": "Pod", "metadata": metadata, "spec": {}}
 
 test_allows_another_namespace if {

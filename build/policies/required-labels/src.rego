@@ -15,6 +15,8 @@
 #       default: [app, team]
 package required_labels
 
+import rego.v1
+
 import data.lib.core
 import data.lib.workloads
 

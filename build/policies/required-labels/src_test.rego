@@ -1,5 +1,7 @@
 package required_labels
 
+import rego.v1
+
 pod(labels) := {"kind": "Pod", "metadata": {"labels": labels}, "spec": {}}
 
 test_allows_a_pod_with_both_labels if {

@@ -8,6 +8,8 @@
 #         kinds: [Ingress]
 package unique_ingress_host
 
+import rego.v1
+
 import data.lib.core
 
 violation contains {"msg": msg} if {

@@ -1,5 +1,7 @@
 package unique_ingress_host
 
+import rego.v1
+
 ingress(namespace, host) := {
 	"kind": "Ingress",
 	"metadata": {"namespace": namespace, "name": "web"},

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, relative, sep } from "node:path";
 import type { Manifest } from "../../cluster/objects.js";
 import { isRecord } from "../../manifests/document.js";
 import { errorAt } from "../../manifests/limits.js";
@@ -10,6 +9,7 @@ import { LabError } from "../../system/errors.js";
 import { groupOf } from "../match.js";
 import type { Constraint, Policy, PolicySet } from "../model.js";
 import { CONSTRAINT_GROUP, readConstraint, specOf } from "./constraints.js";
+import { isDataFile, noticeMissingData, readData } from "./data.js";
 import { isTestFile, readPackages } from "./packages.js";
 import { readRegoPolicies, unsetParameters } from "./rego-policies.js";
 import { kindOfTemplate, readTemplate, TEMPLATE_GROUP } from "./templates.js";
@@ -25,7 +25,6 @@ interface GatekeeperObject extends Manifest {
 }
 
 export const isRegoFile = (file: string): boolean => /\.rego$/i.test(file);
-export const isDataFile = (file: string): boolean => /^data\.(ya?ml|json)$/i.test(basename(file));
 
 /** Reads a policy folder, or one file. Throws when it holds nothing to enforce. */
 export function loadPolicies(directory: string): PolicySet {
@@ -64,13 +63,15 @@ export function loadDefinitions(directory: string): PolicySet {
     );
   }
   const isUnbound = (policy: Policy): boolean => !explicit.some((constraint) => constraint.policy === policy);
+  const data = readData(directory, files);
   const remaining = implied.filter(({ policy }) => isUnbound(policy));
   return {
     policies,
     constraints: [...remaining, ...explicit].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name))),
     modules: [...packages, ...fromTemplates].flatMap(({ modules }) => modules),
-    data: readData(directory, files),
+    data,
     notices: [
+      ...noticeMissingData([...new Set(implied.flatMap(({ policy }) => policy.modules))], packages, data),
       ...fromTemplates
         .filter(isUnbound)
         .map(({ file, kind }) => `${file}: ${kind} has no Constraint, so it is not run.`),
@@ -149,20 +150,4 @@ function policyFor(manifest: Manifest, policies: Policy[]): Policy {
     `no ConstraintTemplate or policy defines the kind ${kind}`,
     `Add its template to the folder. The kinds here are: ${policies.map((policy) => policy.kind).join(", ") || "none"}.`,
   );
-}
-
-/** As in an OPA bundle, `teams/data.yaml` becomes `data.teams`. */
-export function readData(directory: string, files: readonly string[]): Record<string, unknown> {
-  const data: Record<string, unknown> = Object.create(null);
-  for (const file of files.filter(isDataFile)) {
-    const value = parseYaml(readText(file), file)[0]?.value ?? {};
-    if (!isRecord(value)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
-    let parent = data;
-    for (const step of relative(directory, dirname(file)).split(sep).filter(Boolean)) {
-      parent[step] = Object.assign(Object.create(null), parent[step]);
-      parent = parent[step] as Record<string, unknown>;
-    }
-    Object.assign(parent, value);
-  }
-  return data;
 }

@@ -50,8 +50,6 @@ function separateSources(shared: RegoPackage): RegoPackage[] {
 
 /** Returns a function that gives a package's modules and, after them, all that they use. */
 export function dependencyFinder(packages: readonly RegoPackage[]): (entry: RegoPackage) => RegoModule[] {
-  const overlaps = (a: string[], b: string[]): boolean =>
-    a.every((step, at) => at >= b.length || step === b[at]);
   const named = packages.map((found) => ({ found, path: segmentsOf(found.name) }));
   const uses = new Map(
     packages.map((user) => {
@@ -67,4 +65,9 @@ export function dependencyFinder(packages: readonly RegoPackage[]): (entry: Rego
     for (const user of reached) for (const used of uses.get(user) ?? []) reached.add(used);
     return [...reached].flatMap(({ modules }) => modules);
   };
+}
+
+/** Whether one path into `data` starts with the other. */
+export function overlaps(a: readonly string[], b: readonly string[]): boolean {
+  return a.every((step, at) => at >= b.length || step === b[at]);
 }

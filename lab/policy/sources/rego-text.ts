@@ -93,3 +93,9 @@ export function importKeywords(text: string, separator = " "): string {
 export function usesTemplateStrings(text: string): boolean {
   return text.includes("$") && codeOf(text).includes('$"');
 }
+
+/** Outside strings only. With a tab in it, a module would be written to YAML as one long quoted line. */
+export function tabsToSpaces(text: string): string {
+  const tokenOrTab = new RegExp(`${COMMENT_OR_STRING.source}|\t`, "g");
+  return text.replace(tokenOrTab, (token) => (/^["`]/.test(token) ? token : token.replaceAll("\t", "  ")));
+}
