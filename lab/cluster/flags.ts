@@ -3,6 +3,9 @@
 /** etcd wants `host:port` even for a socket, and takes the whole as the file's name. */
 export const ETCD_SOCKET = "etcd:0";
 
+/** The issuer of ServiceAccount tokens, and so the audience that the apiserver expects of any token. */
+export const API_AUDIENCE = "https://kubernetes.default.svc";
+
 export const ETCD_FLAGS: string[] = [
   "--data-dir=etcd-data",
   // etcd has no authentication here, so it gets sockets that only this user can reach, and no port.
@@ -32,7 +35,7 @@ export function apiserverFlags(port: number, extra: string[]): string[] {
     "--anonymous-auth=false",
     ...(hasAuthorizers ? [] : ["--authorization-mode=RBAC"]),
     "--service-cluster-ip-range=10.0.0.0/16",
-    "--service-account-issuer=https://kubernetes.default.svc",
+    `--service-account-issuer=${API_AUDIENCE}`,
     "--service-account-key-file=service-account.pub",
     "--service-account-signing-key-file=service-account.key",
     "--allow-privileged=true",

@@ -45,7 +45,7 @@ export function formatCall(call: CallEvent): string {
   const fields = [
     colour.dim(`#${id}`),
     printable(path),
-    printable(`${operation} ${subject}`) + (dryRun ? colour.dim(" (dry run)") : ""),
+    printable(`${operation} ${subject}`.trim()) + (dryRun ? colour.dim(" (dry run)") : ""),
     formatVerdict(decision),
     colour.dim(formatMs(ms)),
     fault && colour.magenta(`fault ${printable(fault)}`),

@@ -60,7 +60,7 @@ function authorizationSettings(targets: readonly Target[], options: SettingsOpti
   if (hooks.length === 0) return { files: {}, flags: [] };
   const files: Record<string, string> = {};
   const webhooks = hooks.map((target) => {
-    const { name, timeoutSeconds = 10, failurePolicy = "NoOpinion", matchConditions = [] } = target.hook;
+    const { name, timeoutSeconds = 10, failurePolicy = "Deny", matchConditions = [] } = target.hook;
     const file = `authorization-${name}.kubeconfig`;
     files[file] = kubeconfigText(target);
     return {

@@ -30,6 +30,7 @@ export class Registrar {
   #hooks: readonly HookSpec[] = [];
   /** Unknown after a failure, so that the next change writes everything. */
   #registered: Target[] | undefined = [];
+  #hasServed = false;
   #conversions: Target<HookSpec & { kind: "converting" }>[] = [];
 
   constructor(private readonly options: RegistrarOptions) {}
@@ -77,6 +78,7 @@ export class Registrar {
       await this.#registerConversions(targets, everything);
       await registerAdmission(this.options.cluster, targets, this.options.admission(), previous);
       this.#registered = targets;
+      this.#hasServed ||= targets.length > 0;
     });
   }
 
@@ -91,11 +93,11 @@ export class Registrar {
       authorizationVersion,
     });
     if (!(await controlPlane.configure(settings))) return;
-    const remark = ofKind(targets, "authenticating").length > 0 ? TOKEN_CACHE_REMARK : "";
-    events.emit({
-      event: "notice",
-      message: `The apiserver restarted to read its webhook files, and kept its objects.${remark}`,
-    });
+    const remarks = [
+      this.#hasServed && RESTART_REMARK,
+      ofKind(targets, "authenticating").length > 0 && TOKEN_CACHE_REMARK,
+    ];
+    for (const message of remarks) if (message) events.emit({ event: "notice", message });
   }
 
   async #registerConversions(targets: Target[], everything: boolean): Promise<void> {
@@ -112,8 +114,9 @@ export class Registrar {
   }
 }
 
+const RESTART_REMARK = "The apiserver restarted to read its webhook files, and kept its objects.";
 const TOKEN_CACHE_REMARK =
-  " It remembers an accepted token for 10 s whatever its flags say, so use a new token to see a change at once.";
+  "The apiserver remembers an accepted token for 10 s whatever its flags say, so use a new token to see a change at once.";
 
 /** Only admission hooks can be fenced in by namespace. */
 export function refuseClusterWide(targets: readonly Target[]): void {

@@ -51,7 +51,7 @@ export async function assembleLab(
       admission: site.admission,
     });
     await site.awaitReady(url);
-    stage.resolve({ cluster, namespace, dispatcher, registrar, appliesSetup: controlPlane !== undefined });
+    stage.resolve({ cluster, namespace, dispatcher, registrar, controlPlane });
     return {
       ...{
         ...foundation,

@@ -19,8 +19,6 @@ import { exampleFolders, readSetup, watchTargetOf } from "./folders.js";
 /** What the hooks are put into effect with. It exists only once the cluster answers. */
 export interface Stage extends TrialPlace {
   registrar: Registrar;
-  /** False on a cluster that is not the lab's own. */
-  appliesSetup: boolean;
 }
 
 export interface WorkspaceOptions extends Pick<BackendContext, "watch" | "failOpen" | "kubeconfig"> {
@@ -135,13 +133,13 @@ export class Workspace {
     });
   }
 
-  async #applySetup({ cluster, appliesSetup }: Stage, manifests: readonly Manifest[]): Promise<void> {
+  async #applySetup({ cluster, controlPlane }: Stage, manifests: readonly Manifest[]): Promise<void> {
     const keyOf = (object: KubeObject): string =>
       `${object.kind}/${object.metadata?.namespace}/${nameOf(object)}`;
     const fresh = manifests.filter(
       ({ object }) => this.#applied.get(keyOf(object)) !== JSON.stringify(object),
     );
-    if (!appliesSetup || fresh.length === 0) return;
+    if (!controlPlane || fresh.length === 0) return;
     for (const { object } of fresh) rememberSecrets(object);
     await applyManifests(cluster, fresh);
     for (const { object } of fresh) this.#applied.set(keyOf(object), JSON.stringify(object));

@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { rememberSecrets, scrub } from "../calls/secrets.js";
 import { applyObject, createObject, getObject, PROBE_MANAGER, type WriteOptions } from "../cluster/apply.js";
 import type { ClusterClient, ClusterResponse } from "../cluster/client.js";
+import type { ControlPlane } from "../cluster/control-plane.js";
+import { API_AUDIENCE } from "../cluster/flags.js";
 import type { KubeObject } from "../cluster/objects.js";
 import type { Call } from "../server/backend.js";
 import { type Dispatcher, fieldManagerOf, type TracedCall } from "../server/dispatcher.js";
@@ -17,6 +19,8 @@ export interface TrialOptions extends Pick<WriteOptions, "namespace" | "headers"
 /** Where objects are tried. A `Lab` is one. */
 export interface TrialPlace {
   cluster: ClusterClient;
+  /** Set on the lab's own cluster. */
+  controlPlane?: ControlPlane;
   /** Tells which of the lab's hooks were called. */
   dispatcher?: Dispatcher;
   /** For objects that name none. */
@@ -45,8 +49,10 @@ export async function tryObject(
   const exists =
     updateExisting && Boolean(object.metadata?.name) && (await getObject(cluster, object, options)).ok;
   const fieldManager = `${quiet ? PROBE_MANAGER : "hooklab-try"}-${randomBytes(4).toString("hex")}`;
+  const sent =
+    place.controlPlane && object.kind === "TokenReview" ? pastTokenCache(object, fieldManager) : object;
   const send = (): Promise<ClusterResponse> =>
-    (exists ? applyObject : createObject)(cluster, object, {
+    (exists ? applyObject : createObject)(cluster, sent, {
       ...options,
       fieldManager,
       dryRun: !isReviewKind(object.kind),
@@ -63,6 +69,12 @@ export async function tryObject(
     response,
     calls,
   };
+}
+
+/** Accepted tokens are cached for 10 s by token and audiences, so one more audience makes the apiserver ask again. */
+function pastTokenCache(review: KubeObject, unique: string): KubeObject {
+  const spec = review.spec as { audiences?: string[] } | undefined;
+  return { ...review, spec: { ...spec, audiences: [...(spec?.audiences ?? [API_AUDIENCE]), unique] } };
 }
 
 /** Only admission reviews carry the request's options. The others are known by their subject. */
