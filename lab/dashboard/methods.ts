@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import type { ControlMethods } from "../control/methods.js";
 import type { MethodContext } from "../control/protocol.js";
 import { parseManifests } from "../manifests/parse.js";
 import { LabError } from "../system/errors.js";
@@ -9,18 +10,24 @@ import type { Passes } from "./passes.js";
 import type { Greeting, Update } from "./protocol.js";
 import { nextUpdate } from "./updates.js";
 
-/** All that the page may ask. The lab's methods are named one by one, since `status` gives the admin's token. */
-export type PageMethods = CallMethods & {
-  greet(params: object): Greeting;
-  /** A negative cursor gets everything at once. */
-  update(params: { cursor: number }, context: MethodContext): Promise<Update>;
-  try(params: { text: string; namespace?: string }): Promise<TrialReport[]>;
-};
+// Named one by one, because others are not for a page: `status` gives the admin's token.
+const PASSED_ON = ["audit", "courseCheck"] as const;
+type PassedOn = Pick<ControlMethods, (typeof PASSED_ON)[number]>;
+
+/** All that the page may ask. */
+export type PageMethods = CallMethods &
+  PassedOn & {
+    greet(params: object): Greeting;
+    /** A negative cursor gets everything at once. */
+    update(params: { cursor: number }, context: MethodContext): Promise<Update>;
+    try(params: { text: string; namespace?: string }): Promise<TrialReport[]>;
+  };
 
 export function pageMethods(site: Site, passes: Passes): PageMethods {
   const { lab, origins } = site;
   const folder = basename(dirname(lab.stateDirectory));
   return {
+    ...(Object.fromEntries(PASSED_ON.map((name) => [name, lab.methods[name]])) as PassedOn),
     ...callMethods(site),
     greet: () => ({ folder, context: lab.context, pass: passes.issue(), origins }),
     update: ({ cursor }, { signal }) => nextUpdate(site, cursor, signal),

@@ -37,7 +37,7 @@ export class Passes {
 
   /** `text` under AES-GCM, as nonce, ciphertext and tag. The tab's `challenge` makes an old answer useless. */
   seal(ticket: string, challenge: string, text: string): Buffer | undefined {
-    const pass = this.#stored().find((stored) => stored.ticket === ticket);
+    const pass = [this.#own, ...this.#stored()].find((known) => known?.ticket === ticket);
     if (!pass) return undefined;
     const nonce = randomBytes(12);
     const cipher = createCipheriv("aes-256-gcm", Buffer.from(pass.key, "hex"), nonce);

@@ -1,3 +1,15 @@
+import "uplot/dist/uPlot.min.css";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/parts.css";
+import "./styles/calls.css";
+import "./styles/views.css";
+import "./styles/course.css";
 import { render } from "preact";
+import { followLab } from "./link/follow.js";
+import { applyTheme } from "./parts/theme.js";
+import { Shell } from "./shell.js";
 
-render(<h1>hooklab</h1>, document.body);
+applyTheme();
+render(<Shell />, document.body);
+void followLab();

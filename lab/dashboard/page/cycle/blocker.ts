@@ -1,0 +1,17 @@
+import type { ErrorEvent } from "../../../session/events.js";
+import { type Kept, useNewest } from "../link/store.js";
+import { fileName } from "../parts/format.js";
+
+/** The error that keeps the last save from taking effect, if there is one. */
+export function useBlocker(): Kept<"blocked"> | undefined {
+  const blocker = useNewest("blocked");
+  const reload = useNewest("reload");
+  const examples = useNewest("examples");
+  // A mended setup.yaml reloads no code, but the examples are tried again.
+  const mended = blocker?.during === "load" ? reload : examples;
+  return blocker && blocker.order > (mended?.order ?? 0) ? blocker : undefined;
+}
+
+export function placeOf({ file, line, column }: Pick<ErrorEvent, "file" | "line" | "column">): string {
+  return file ? [fileName(file), line, column].filter((part) => part !== undefined).join(":") : "";
+}
