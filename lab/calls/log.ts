@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fchmodSync, fstatSync, openSync, renameSync } from "node:fs";
+import { appendFileSync, closeSync, fchmodSync, fstatSync, openSync, readSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { EventStream } from "../session/events.js";
 import { describeError } from "../system/errors.js";
@@ -25,11 +25,13 @@ export function recordCalls(
     file = undefined;
   };
   const open = (): number => {
-    file = openSync(path, "a", 0o600);
+    file = openSync(path, "a+", 0o600);
     const stats = fstatSync(file);
     if (stats.isFile()) fchmodSync(file, 0o600);
     // The last writer may have stopped in the middle of a line.
-    if (stats.size > 0) appendFileSync(file, "\n");
+    const last = Buffer.from("\n");
+    if (stats.size > 0) readSync(file, last, 0, 1, stats.size - 1);
+    if (last.toString() !== "\n") appendFileSync(file, "\n");
     return file;
   };
   const append = (line: Buffer): void => {
@@ -43,10 +45,9 @@ export function recordCalls(
     appendFileSync(file ?? open(), line);
   };
 
-  const unsubscribe = events.subscribe((event) => {
-    if (event.event !== "call") return;
+  const attempt = (write: () => unknown): void => {
     try {
-      append(Buffer.from(formatLogLine(event)));
+      write();
       isFailing = false;
     } catch (error) {
       closeFile();
@@ -55,6 +56,12 @@ export function recordCalls(
       const message = `Calls are answered but not recorded until ${path} can be written: ${describeError(error).message}`;
       events.emit({ event: "notice", message });
     }
+  };
+
+  // An empty log is an answer too: no hook has been called.
+  attempt(open);
+  const unsubscribe = events.subscribe((event) => {
+    if (event.event === "call") attempt(() => append(Buffer.from(formatLogLine(event))));
   });
   return {
     async close() {

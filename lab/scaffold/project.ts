@@ -22,7 +22,8 @@ export interface Project {
 const TSCONFIG = {
   compilerOptions: {
     target: "ES2023",
-    module: "NodeNext",
+    // As tsx and vitest load code, whether or not package.json says `"type": "module"`.
+    module: "Preserve",
     types: ["node"],
     strict: true,
     skipLibCheck: true,

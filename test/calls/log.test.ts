@@ -78,6 +78,7 @@ describe("the log", () => {
     "says once that the disk is full, and resumes when it is not",
     async () => {
       const log = startRecording();
+      rmSync(log.file);
       symlinkSync("/dev/full", log.file);
       await log.record("lost");
       await log.record("lost");
@@ -87,6 +88,16 @@ describe("the log", () => {
       expect(await log.names()).toEqual(["kept"]);
     },
   );
+
+  test("exists before the first call, and holds only JSON lines after several runs", async () => {
+    const first = startRecording();
+    expect(await first.names()).toEqual([]);
+    await first.record("one");
+    await first.recorder.close();
+    await startRecording(first.folder).record("two");
+    const lines = readFileSync(first.file, "utf8").trimEnd().split("\n");
+    expect(lines.map((line) => JSON.parse(line).name)).toEqual(["one", "two"]);
+  });
 
   test("starts afresh when it is deleted under a running lab", async () => {
     const log = startRecording();
