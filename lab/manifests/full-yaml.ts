@@ -97,14 +97,18 @@ function explain(error: unknown, text: string, start: Place, lastLine: number): 
   const place = { file: start.file, line: start.line + index };
   if (reason.includes("maxDepth")) return tooDeep(place);
   const source = text.split("\n", index + 1)[index] ?? "";
-  return errorAt(place, `not valid YAML: ${reason}`, suggestFix(reason, source));
+  return errorAt(place, `not valid YAML: ${reason}`, suggestFix(reason, source, text));
 }
 
-function suggestFix(reason: string, source: string): string {
+function suggestFix(reason: string, source: string, text: string): string {
   if (/^ *\t/.test(source)) return "Indent with spaces, not tabs.";
   if (source.includes("{{")) return "This looks like a template: render it first, as `helm template` does.";
   if (reason.includes("alias"))
     return "Define the anchor above its alias, or quote a value that starts with `*`.";
   if (reason.includes("JSON can hold")) return "Quote it to make it text.";
+  if (text.includes("\u00a0"))
+    return "Replace the no-break spaces, which come from web pages, with plain ones.";
+  if (/^```/m.test(text)) return "Remove the ``` lines around it.";
+  if (/^\s*\/\//m.test(text)) return "Remove the // comments, which neither JSON nor YAML has.";
   return "Check the indentation and quotes on this line and the one above. Quote a value that holds `: `.";
 }

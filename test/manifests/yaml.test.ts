@@ -109,6 +109,8 @@ describe("errors name the file, the line, the cause and the fix", () => {
     ["a Helm template", "a: 1\n{{- if .Values.b }}\nb: 2\n", /^in.yaml:2: /, /helm template/],
     ["a Helm value", "a: 1\nb: {{ .Values.b }}\n", /^in.yaml:2: /, /helm template/],
     ["an unknown alias", "a: *.example.com\n", /^in.yaml:1: .*alias/, /quote/],
+    ["a no-break space", "a:\u00a01\nb: 2\n", /^in.yaml:\d: /, /no-break/],
+    ["a Markdown fence", "```yaml\na: 1\n```\n", /^in.yaml:1: /, /Remove the ```/],
     ["infinity", "a: 1\nb: .inf\n", /^in.yaml:2: .*\.inf/, /Quote/],
     ["UTF-16", Buffer.from("a: 1\n", "utf16le").toString(), /^in.yaml:1: not UTF-8/, /Save it as UTF-8/],
     ["cut-off JSON", '{"a": [1,\n2', /^in.yaml:\d: not valid/, /./],

@@ -90,6 +90,20 @@ test("every bad file is an error, and the rest is still checked", async () => {
   ).toBe(1);
 });
 
+test("a misspelt type, which no policy would match, is an error", async () => {
+  const types = [
+    ["v1", "pod"],
+    ["v1", "Deployment"],
+    ["Apps/v1", "Widget"],
+    ["serving.knative.dev/v1", "Service"],
+    ["v1", "Node"],
+  ];
+  const input = yaml(...types.map(([apiVersion, kind]) => ({ apiVersion, kind })));
+  const { errors } = JSON.parse((await policy(RULES, ["check", "--json", "-"], { input })).stdout);
+  expect(errors.map(({ line }) => line)).toEqual([1, 3, 5]);
+  expect(errors[1].fix).toBe("Write `kind: Deployment` and an apiVersion such as apps/v1.");
+});
+
 test("finding no object is an error, as when the command before the pipe failed", async () => {
   const { stderr, exitCode } = await policy(RULES, ["check", "-"]);
   expect(stderr).toContain("No Kubernetes object in -.");

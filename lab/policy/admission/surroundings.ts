@@ -1,6 +1,6 @@
 import type { ClusterClient } from "../../cluster/client.js";
 import { type KubeObject, nameOf } from "../../cluster/objects.js";
-import { inNamespace } from "../check/default-namespace.js";
+import { inNamespace } from "../check/built-in-kinds.js";
 import { eachObject, inventoryOf, listableResources } from "../cluster-objects.js";
 import type { Inventory } from "../inventory.js";
 import { isNamespace } from "../match.js";

@@ -10,7 +10,7 @@ import { coversKind, Inventory } from "../inventory.js";
 import { groupOf, isNamespace, matchesKind } from "../match.js";
 import type { Finding, PolicySet, Violation } from "../model.js";
 import { reviewOf, type Subject } from "../review.js";
-import { inNamespace } from "./default-namespace.js";
+import { expectPossibleType, inNamespace } from "./built-in-kinds.js";
 
 export interface CheckOptions extends OpaOptions {
   /** For objects that name none. */
@@ -134,6 +134,11 @@ class CheckRun {
     };
     const subject = { review: reviewOf(object, "CREATE"), written, file };
     this.objects.push(checked);
+    try {
+      expectPossibleType(object);
+    } catch (error) {
+      this.batches.listener.failed(checked, error);
+    }
     if (this.#groups.later.some(({ match }) => matchesKind(match, groupOf(apiVersion), kind))) {
       this.#postponed.push([checked, subject]);
     }

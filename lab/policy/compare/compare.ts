@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { applyManifests } from "../../cluster/apply.js";
 import { type KubeObject, type Manifest, nameOf } from "../../cluster/objects.js";
 import { readManifests } from "../../manifests/read.js";
-import type { Backend } from "../../server/backend.js";
 import { exampleFolders, readSetup } from "../../session/folders.js";
 import type { Lab } from "../../session/lab.js";
 import { percentile } from "../../system/clock.js";
@@ -111,8 +110,8 @@ export async function compare(
   };
 }
 
-function foldersOf(implementations: readonly Implementation[]): Backend {
-  return { folders: implementations.map(({ folder }) => folder) } as Partial<Backend> as Backend;
+function foldersOf(implementations: readonly Implementation[]): { folders: string[] } {
+  return { folders: implementations.map(({ folder }) => folder) };
 }
 
 /** A dry run needs its namespace and its kind to exist. */

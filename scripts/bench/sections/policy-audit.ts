@@ -11,6 +11,7 @@ import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { deployment, NAMESPACES } from "../policy/fixtures.js";
+import { CLI } from "../timing.js";
 
 const OBJECTS = 20_000;
 const WRITERS = 16;
@@ -21,14 +22,7 @@ export async function measure(): Promise<Figure[]> {
   const lab = await openLab({ directory: scratch.path, backends: [], port: 0, controllers: false });
   try {
     await fill(lab);
-    const args = [
-      packageFile("dist/scripts/hooklab.js"),
-      "policy",
-      "audit",
-      "--json",
-      "--policy",
-      packageFile("build/policies"),
-    ];
+    const args = [CLI, "policy", "audit", "--json", "--policy", packageFile("build/policies")];
     const audit = execa(process.execPath, args, { cwd: scratch.path, reject: false });
     let peak = 0;
     while (audit.exitCode === null && audit.signalCode === null) {

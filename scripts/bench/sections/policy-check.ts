@@ -2,12 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { findExecutable, pathFolders } from "../../../lab/programs/executables.js";
-import { percentile } from "../../../lab/system/clock.js";
 import { LabError } from "../../../lab/system/errors.js";
-import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { POLICY, writeManifests } from "../policy/fixtures.js";
+import { CLI, medians, timeCommand } from "../timing.js";
 
 interface Size {
   name: string;
@@ -48,27 +47,23 @@ async function compareOn(
 ): Promise<Figure> {
   const folder = `manifests-${count}-${perFile}`;
   writeManifests(join(cwd, folder), count, perFile);
-  const run = (file: string, args: string[]): Promise<{ stdout: string; durationMs: number }> =>
-    execa(file, [...args, folder], { cwd, reject: false });
-  const times: Record<"ours" | "theirs", number[]> = { ours: [], theirs: [] };
-  for (let round = 0; round < runs; round++) {
-    const ours = await run(process.execPath, [packageFile("dist/scripts/hooklab.js"), "policy", "check"]);
-    const theirs = await run(conftest, ["test", "--no-color"]);
-    const [found, expected] = [
-      messagesIn(ours.stdout, /\[main\] (.*)/g),
-      messagesIn(theirs.stdout, / - main - (.*)/g),
-    ];
-    if (!expected || found !== expected)
-      throw new LabError(`On ${name}, hooklab and conftest gave different messages.`);
-    times.ours.push(ours.durationMs);
-    times.theirs.push(theirs.durationMs);
+  const ours = [process.execPath, CLI, "policy", "check", folder];
+  const theirs = [conftest, "test", "--no-color", folder];
+  const found = await messagesOf(ours, cwd, /\[main\] (.*)/g);
+  if (!found || found !== (await messagesOf(theirs, cwd, / - main - (.*)/g))) {
+    throw new LabError(`On ${name}, hooklab and conftest gave different messages.`);
   }
-  const peer = { name: "conftest, one package", value: percentile(times.theirs, 0.5) };
-  return { name: `\`policy check\`, ${name}`, ours: percentile(times.ours, 0.5), unit: "ms", peer, target };
+  const times = await medians(runs, {
+    ours: () => timeCommand(ours, { cwd }, 1),
+    theirs: () => timeCommand(theirs, { cwd }, 1),
+  });
+  const peer = { name: "conftest, one package", value: times.theirs };
+  return { name: `\`policy check\`, ${name}`, ours: times.ours, unit: "ms", peer, target };
 }
 
-function messagesIn(output: string, line: RegExp): string {
-  return [...output.matchAll(line)]
+async function messagesOf([command = "", ...args]: string[], cwd: string, line: RegExp): Promise<string> {
+  const { stdout } = await execa(command, args, { cwd, reject: false });
+  return [...stdout.matchAll(line)]
     .map(([, message]) => message)
     .sort()
     .join("\n");

@@ -1,4 +1,5 @@
 import type { KubeObject } from "../../cluster/objects.js";
+import { LabError } from "../../system/errors.js";
 import { groupOf } from "../match.js";
 
 // With no cluster to ask, only built-in kinds are known to live in a namespace.
@@ -29,4 +30,23 @@ export function inNamespace(object: KubeObject, namespace: string): KubeObject {
   if (object.metadata?.namespace || !NAMESPACED.has(`${groupOf(object.apiVersion)}/${object.kind}`))
     return object;
   return { ...object, metadata: { ...object.metadata, namespace } };
+}
+
+const KIND = /^[A-Za-z][A-Za-z\d-]*$/;
+const API_VERSION = /^(?:[a-z\d.-]+\/)?[a-z][a-z\d-]*$/;
+
+/** No policy matches a misspelt type, so without this such an object would pass. */
+export function expectPossibleType({ apiVersion, kind }: KubeObject): void {
+  const group = groupOf(apiVersion);
+  const isWellFormed = KIND.test(kind) && API_VERSION.test(apiVersion);
+  if (isWellFormed && (NAMESPACED.has(`${group}/${kind}`) || !Object.hasOwn(NAMESPACED_KINDS, group))) return;
+  const meant = [...NAMESPACED].find((known) => known.toLowerCase().endsWith(`/${kind.toLowerCase()}`));
+  if (isWellFormed && !meant) return;
+  const [rightGroup, rightKind] = meant?.split("/") ?? [];
+  throw new LabError(
+    `there is no kind ${JSON.stringify(kind)} in ${JSON.stringify(apiVersion)}`,
+    meant
+      ? `Write \`kind: ${rightKind}\` and an apiVersion such as ${rightGroup ? `${rightGroup}/` : ""}v1.`
+      : "Check the spelling of `kind` and `apiVersion`.",
+  );
 }
