@@ -116,7 +116,7 @@ export async function tryExamples(cluster: ClusterClient, folders: string[]): Pr
     if (event.event === "error") throw new LabError(event.message, event.fix);
   });
   const examples = new Examples({ cluster }, events);
-  await examples.read(exampleFolders([{ folders } as never]));
+  await examples.read(exampleFolders([{ folders }]));
   return examples.tryAll(now());
 }
 
