@@ -17,6 +17,8 @@ import { type ExportFiles, writeFiles } from "./export-folder.js";
 
 export interface BundleProcess {
   port: number;
+  /** Where it reads, and follows, `tls.crt` and `tls.key`. */
+  certificateFolder: string;
   /** Its log so far. */
   entries: JsonObject[];
   /** Sends SIGTERM, and says how it ended. The log is then complete. */
@@ -73,6 +75,7 @@ export async function startBundle(
   }
   return {
     port: Number(new URL(url).port),
+    certificateFolder: scratch.path,
     entries,
     drain: () => server.stop("SIGTERM").then(() => finished),
   };
