@@ -44,7 +44,13 @@ export function findSettings(entries: readonly string[]): string[] {
   const besideEntries = entries.flatMap((entry) => {
     const folder = dirname(entry);
     const project = dirname(findUpwards(folder, "package.json") ?? entry);
-    const packages = ["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"];
+    const packages = [
+      "package.json",
+      "package-lock.json",
+      "node_modules/.package-lock.json",
+      "pnpm-lock.yaml",
+      "yarn.lock",
+    ];
     return [
       join(folder, "tsconfig.json"),
       join(folder, "package.json"),

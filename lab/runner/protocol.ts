@@ -17,8 +17,8 @@ export interface WorkerSetup {
   failOpen: boolean;
   /** Whether to use the wait for a save: compile the graph and warm up. */
   rehearse: boolean;
-  /** Whether rehearsing may also run the packages that the graph imports. */
-  preload: boolean;
+  /** How to run the packages that the graph imports, ahead of the load. */
+  preload: "native" | "tsx" | "none";
 }
 
 export type Command =
@@ -47,6 +47,8 @@ export interface Loaded {
 export type Report =
   | GraphChange
   | { type: "prepared" }
+  /** A package failed to load without tsx. */
+  | { type: "spoiled" }
   | ({ type: "loaded" } & Loaded)
   | { type: "load-failed"; problem: LoadProblem }
   /** Code that belongs to this call is about to run. */

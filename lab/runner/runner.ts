@@ -4,7 +4,7 @@ import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Backend, BackendContext, Call, Reply } from "../server/backend.js";
 import { now } from "../system/clock.js";
 import { LabError } from "../system/errors.js";
-import { CodeVersion } from "./code-version.js";
+import { CodeVersion, type VersionHost } from "./code-version.js";
 import { within } from "./deadline.js";
 import { DEBUG_TIMEOUT_SECONDS, DebuggerPort } from "./debugger.js";
 import { findStale, type Graph, reachableFrom } from "./graph.js";
@@ -31,6 +31,7 @@ export class Runner implements Backend {
   readonly folders: string[];
   readonly #workers: Workers;
   readonly #debugger?: DebuggerPort;
+  readonly #host: VersionHost;
   #sources?: Sources;
   #version?: CodeVersion;
   /** The newest attempt to load, while it runs and after it has failed. */
@@ -51,6 +52,13 @@ export class Runner implements Backend {
     this.folders = [...new Set(entries.map((entry) => dirname(entry)))];
     this.#workers = new Workers(entries, context);
     if (inspect !== undefined) this.#debugger = new DebuggerPort(inspect, (event) => context.emit(event));
+    this.#host = {
+      failOpen: context.failOpen,
+      patient: inspect !== undefined,
+      workerFor: (graph) => this.#workers.start(graph).on("graph", () => this.#keepHouse()),
+      restarted: (successor) => this.#debugger?.moveTo(successor),
+      complain: (failure) => context.emit({ event: "error", during: "call", ...failure }),
+    };
   }
 
   get hooks(): readonly HookSpec[] {
@@ -96,19 +104,19 @@ export class Runner implements Backend {
     // Saves that come while the worker warms up join this one, so a burst loads once.
     const worker = this.#workers.take(this.#reusableGraph());
     this.#awaited = worker;
-    await worker.prepared;
+    const isUsable = await within(LOAD_TIMEOUT_SECONDS * 1000, worker.prepared, false);
     if (this.#awaited !== worker) return worker.stop();
     this.#awaited = undefined;
     const save = this.#unserved ?? noticed;
+    if (!isUsable && worker.setup.rehearse) return this.#startOver(worker, save);
     const result = await this.#load(worker, new Set(save.files));
     if (this.#attempt !== worker || this.#closed) return;
 
     if ("problem" in result) {
       await delay(ERROR_DELAY_MS);
       if (this.#unserved === save && !this.#closed) this.#complain(result.problem);
-    } else if (result.changedEnvironment && worker.setup.rehearse && worker.setup.preload) {
-      this.#workers.dropSpare();
-      return this.#reload(save);
+    } else if (result.changedEnvironment && worker.setup.preload !== "none") {
+      return this.#startOver(worker, save);
     } else {
       if (this.#unserved === save) {
         this.#unserved = undefined;
@@ -120,6 +128,12 @@ export class Runner implements Backend {
     this.#keepHouse();
   }
 
+  /** Gives up on a spare whose preloaded packages would not behave as under plain tsx. */
+  #startOver(worker: WorkerProcess, save: NoticedSave): Promise<void> {
+    void worker.stop();
+    return this.#reload(save);
+  }
+
   async #load(worker: WorkerProcess, saved: Set<string>): Promise<LoadResult> {
     void this.#attempt?.stop();
     this.#attempt = worker;
@@ -128,24 +142,17 @@ export class Runner implements Backend {
     worker.on("graph", () => this.#keepHouse());
     const result = await within(LOAD_TIMEOUT_SECONDS * 1000, loading, LOAD_OVERRUN);
     if ("problem" in result) await worker.stop();
-    else if (result.changedEnvironment) this.#workers.preload = false;
+    else if (result.changedEnvironment) this.#workers.stopPreloading();
     return result;
   }
 
   #serve(worker: WorkerProcess, hooks: HookSpec[]): number {
-    const { context } = this;
     const previous = this.#version;
     const specs = this.#debugger
       ? hooks.map((hook) => ({ ...hook, timeoutSeconds: DEBUG_TIMEOUT_SECONDS }))
       : hooks;
     this.#attempt = undefined;
-    this.#version = new CodeVersion((previous?.number ?? 0) + 1, specs, worker, {
-      failOpen: context.failOpen,
-      patient: this.#debugger !== undefined,
-      workerFor: (graph) => this.#workers.start(graph),
-      restarted: (successor) => this.#debugger?.moveTo(successor.on("graph", () => this.#keepHouse())),
-      complain: (failure) => context.emit({ event: "error", during: "call", ...failure }),
-    });
+    this.#version = new CodeVersion((previous?.number ?? 0) + 1, specs, worker, this.#host);
     this.#debugger?.moveTo(worker);
     if (previous) setTimeout(() => previous.retire(), this.#debugger ? 0 : HOUSEKEEPING_DELAY_MS);
     return this.#version.number;

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { join } from "node:path";
 import type { LabEvent } from "../session/events.js";
 import { now } from "../system/clock.js";
@@ -8,6 +9,7 @@ import { stampOf, statFile } from "./stamp.js";
 import { type NoticedSave, SaveWatcher } from "./watch.js";
 import type { WorkerProcess } from "./worker-process.js";
 
+const FILE_TIME_TICK_MS = 10;
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".json"];
 
 /** Watches all that the webhooks import or try to import, and the settings that apply to them. */
@@ -36,19 +38,22 @@ export class Sources {
 
   /** Follows what these workers read. Where two read the same file, the later one counts. */
   async follow(workers: WorkerProcess[]): Promise<void> {
-    const stamps = new Map<string, string>();
-    for (const { graph, missing } of workers) {
-      for (const file of [...missing].flatMap(candidatesFor)) stamps.set(file, "");
-      for (const { file, stamp } of Object.values(reachableFrom(graph, this.entries)))
-        stamps.set(file, stamp);
+    const isOutdated = new Map<string, (stats: Stats | undefined) => boolean>();
+    for (const { graph, missing, loadedFrom } of workers) {
+      for (const file of [...missing].flatMap(candidatesFor)) {
+        isOutdated.set(file, (stats) => (stats?.ctimeMs ?? 0) > loadedFrom - FILE_TIME_TICK_MS);
+      }
+      for (const { file, stamp } of Object.values(reachableFrom(graph, this.entries))) {
+        isOutdated.set(file, (stats) => stampOf(stats) !== stamp);
+      }
     }
-    const added = [...stamps].filter(([file]) => !this.#followed.has(file));
+    const added = [...isOutdated].filter(([file]) => !this.#followed.has(file));
     this.#settings = findSettings(this.entries);
-    this.#followed = new Set(stamps.keys());
+    this.#followed = new Set(isOutdated.keys());
     await this.#watcher.follow({ files: [...this.entries, ...this.#settings, ...this.#followed] });
 
     // These were saved after a worker looked at them, but before they were watched.
-    const files = added.filter(([file, stamp]) => stampOf(statFile(file)) !== stamp).map(([file]) => file);
+    const files = added.filter(([file, test]) => test(statFile(file))).map(([file]) => file);
     if (files.length > 0) this.onSave({ files, savedAt: now(), noticedAt: now() });
   }
 

@@ -36,8 +36,10 @@ export class WorkerProcess extends EventEmitter<{ report: [Report]; graph: [] }>
   readonly graph: Graph;
   /** Paths at which an import was looked for in vain. */
   readonly missing = new Set<string>();
-  /** Settles when loading would start at once, or can never start. */
-  readonly prepared: Promise<unknown>;
+  /** Settles when loading would start at once, or can never start. False calls for another worker. */
+  readonly prepared: Promise<boolean>;
+  /** When it was told to load, by the wall clock. */
+  loadedFrom = Number.POSITIVE_INFINITY;
   /** Settles once the process is gone and its last report has been read. */
   readonly ended: Promise<string>;
   readonly #process: OwnedProcess;
@@ -68,7 +70,8 @@ export class WorkerProcess extends EventEmitter<{ report: [Report]; graph: [] }>
       this.next("load-failed"),
       this.ended.then((how) => ({ problem: { message: `The code ${how} while it was loading` } })),
     ]);
-    this.prepared = Promise.race([this.next("prepared"), this.#result]);
+    const settled = Promise.race([this.next("prepared"), this.#result]);
+    this.prepared = Promise.race([this.next("spoiled").then(() => false), settled.then(() => true)]);
     this.send({ type: "prepare", ...setup });
   }
 
@@ -81,6 +84,7 @@ export class WorkerProcess extends EventEmitter<{ report: [Report]; graph: [] }>
   async load(stale: Staleness = { changed: [], relinked: [] }): Promise<LoadResult> {
     await this.prepared;
     for (const id of stale.changed) delete this.graph[id];
+    this.loadedFrom = Date.now();
     this.send({ type: "load", ...stale });
     return this.#result;
   }

@@ -1,6 +1,7 @@
 import type { BackendContext } from "../server/backend.js";
 import { findTsconfig } from "./entries.js";
 import type { Graph } from "./graph.js";
+import type { WorkerSetup } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
 
 // Two workers are always up while watching. A small young generation, and a collection once the spare
@@ -9,8 +10,7 @@ const SMALL_HEAP = ["--max-semi-space-size=1", "--expose-gc"];
 
 /** Starts every worker, keeps one spare warm, and ends them all. */
 export class Workers {
-  /** Off once the user's code is seen to set the environment, which packages must then load after. */
-  preload = true;
+  #preload: WorkerSetup["preload"] = "native";
   readonly #all = new Set<WorkerProcess>();
   #spare?: WorkerProcess;
   #closed = false;
@@ -32,13 +32,20 @@ export class Workers {
     return spare?.isAlive ? spare : this.start(graph);
   }
 
+  /** For code that sets the environment, which its packages must then load after. */
+  stopPreloading(): void {
+    if (this.#preload !== "none") this.dropSpare();
+    this.#preload = "none";
+  }
+
   dropSpare(): void {
     void this.#spare?.stop();
     this.#spare = undefined;
   }
 
   start(graph: Graph, rehearse = false): WorkerProcess {
-    const { entries, preload, context } = this;
+    const { entries, context } = this;
+    const preload = rehearse ? this.#preload : "none";
     const worker = new WorkerProcess(
       { entries, graph, tsconfig: findTsconfig(entries), failOpen: context.failOpen, rehearse, preload },
       context.watch ? SMALL_HEAP : [],
@@ -46,6 +53,11 @@ export class Workers {
     );
     this.#all.add(worker);
     void worker.ended.then(() => this.#all.delete(worker));
+    void worker.next("spoiled").then(() => {
+      if (this.#preload === "native") this.#preload = "tsx";
+      void worker.stop();
+      if (this.#spare === worker) this.#spare = this.start(graph, true);
+    });
     if (this.#closed) void worker.stop();
     return worker;
   }

@@ -156,6 +156,34 @@ test("a package sees the environment that the code sets before importing it", as
   expect(await lab.decide()).toBe("set");
 });
 
+test("a package that loads only under tsx survives a save", async () => {
+  const source = (text: string) => webhook(`return deny(word + "${text}");`, 'import { word } from "loose";');
+  const lab = await startModules({
+    ...ESM,
+    "node_modules/loose/package.json": '{ "type": "module", "exports": "./index.js" }',
+    "node_modules/loose/index.js": 'export * from "./word";',
+    "node_modules/loose/word.js": 'console.log("package"); export const word = "a";',
+    "webhook.ts": source("1"),
+  });
+  await expect.poll(lab.output).toEqual(["package", "package"]);
+  lab.save("webhook.ts", source("2"));
+  await lab.decides("a2");
+  expect(lab.errors()).toEqual([]);
+});
+
+test("a file that a handler imports later is followed too", async () => {
+  const lab = await startModules({
+    ...ESM,
+    "webhook.ts": webhook('return deny((await import("./word.js")).word);'),
+    "word.ts": word("a"),
+  });
+  expect(await lab.decide()).toBe("a");
+  for (const text of ["b", "c"]) {
+    lab.save("word.ts", word(text));
+    await lab.decides(text);
+  }
+});
+
 test("a save of tsconfig.json takes effect", async () => {
   const tsconfig = (file: string) => JSON.stringify({ compilerOptions: { paths: { word: [file] } } });
   const lab = await startModules({

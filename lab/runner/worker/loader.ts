@@ -78,7 +78,7 @@ export const load: LoadHook = async (url, context, next) => {
   }
   const id = idOf(url);
   const file = id.startsWith("file:") ? fileURLToPath(id) : "";
-  if (!isUserFile(file) || context.format === "wasm") return loadPackageFile(url, context, next);
+  if (!isUserFile(file) || context.format === "wasm") return tsx.load(url, context, next);
 
   const compiled = recorder.graph[id]?.compiled ?? (await (compiling.get(id) ?? compile(id, context, next)));
   // `responseURL` becomes `import.meta.url`, and the name in stacks and debuggers.
@@ -107,16 +107,6 @@ function compileAhead(id: string): void {
   compiled.catch(() => {});
   compiling.set(id, compiled);
 }
-
-/** tsx changes nothing in a package's plain ES module, yet keeps its text: for a large package, a lot of memory. */
-const loadPackageFile: LoadHook = async (url, context, next) => {
-  if (context.format === "module" && /\.m?js$/.test(url)) {
-    const source = readFileSync(new URL(url));
-    if (!source.includes("import("))
-      return { format: "module", source: source.toString(), shortCircuit: true };
-  }
-  return tsx.load(url, context, next);
-};
 
 function renew(stale: Staleness): void {
   const isEsModule = (id: string): boolean =>

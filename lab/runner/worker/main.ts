@@ -9,6 +9,7 @@ import { COMMAND_FD, type Command, REPORT_FD, readLines, type WorkerSetup } from
 import { startCall, traceCalls } from "./calls.js";
 import { registerCommonJs } from "./commonjs.js";
 import type { LoaderData } from "./loader.js";
+import { preloadNatively } from "./preload.js";
 import { describeLoadError } from "./problems.js";
 import { noteEntries, Recorder } from "./recorder.js";
 import { rehearse } from "./rehearse.js";
@@ -40,6 +41,7 @@ async function prepare(given: WorkerSetup): Promise<void> {
   setup = given;
   const { entries, graph, tsconfig } = setup;
   noteEntries(entries);
+  if (setup.preload === "native" && !(await preloadNatively(graph))) return report({ type: "spoiled" });
   try {
     recorder = new Recorder(graph, REPORT_FD);
     // With a graph in hand, tsx's disk cache only adds misses and writes. `require` still needs it for packages.

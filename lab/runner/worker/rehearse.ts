@@ -1,42 +1,24 @@
 // What a spare process does while it waits, so that a save leaves only the changed files to compile.
 import { randomUUID } from "node:crypto";
-import { createRequire } from "node:module";
-import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { pathToFileURL } from "node:url";
 import { collectHooks, specOf } from "../../authoring/collect.js";
 import { allow, deny, mutating, validating } from "../../authoring/index.js";
-import type { Graph } from "../graph.js";
+
 import type { WorkerSetup } from "../protocol.js";
 import { answerCall } from "./calls.js";
 import { rehearseCommonJs } from "./commonjs.js";
-import { isUserFile } from "./recorder.js";
+import { preloadThroughTsx } from "./preload.js";
 import { REHEARSAL } from "./specifiers.js";
-
-const require: NodeJS.Require = createRequire(import.meta.url);
 
 export async function rehearse({ entries, graph, preload }: WorkerSetup): Promise<void> {
   const commonJs = entries.find((entry) => graph[entry]);
   const compiler = commonJs ? rehearseCommonJs(commonJs) : import(`${REHEARSAL}${randomUUID()}.ts`);
-  if (preload) await preloadPackages(graph);
+  if (preload !== "none") await preloadThroughTsx(graph);
   await compileWithoutRunning(entries.map((entry) => pathToFileURL(entry).href).filter((url) => graph[url]));
   await compiler;
   await answerSamples();
   globalThis.gc?.();
-}
-
-async function preloadPackages(graph: Graph): Promise<void> {
-  const targets = Object.values(graph).flatMap(({ imports }) => Object.values(imports).map(({ id }) => id));
-  // Stacks leave out frames in packages, and their source maps take time and memory to read.
-  process.setSourceMapsEnabled(false);
-  for (const id of new Set(targets)) {
-    const isUrl = id.startsWith("file:");
-    if (isUserFile(isUrl ? fileURLToPath(id) : id)) continue;
-    try {
-      await (isUrl || id.startsWith("node:") ? import(id) : require(id));
-    } catch {
-      // The load meets the same error, if the new code still imports this package.
-    }
-  }
-  process.setSourceMapsEnabled(true);
 }
 
 /** Node fetches and compiles a whole graph before it links it. A link that must fail keeps it from running. */
