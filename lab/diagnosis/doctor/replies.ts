@@ -1,0 +1,125 @@
+import type { HookSpec } from "../../authoring/hook-spec.js";
+import { fieldsOf } from "../../authoring/json.js";
+import { type CallDescription, describeCall } from "../../calls/describe.js";
+import { parseJson } from "../../calls/redact.js";
+import type { WireReview } from "../../server/backend.js";
+import { type CauseName, hasUnescapedSlash } from "../explain/explain.js";
+import type { Symptom } from "./finding.js";
+import type { Patient } from "./patients.js";
+import type { Question } from "./questions.js";
+import type { Answer } from "./wire.js";
+
+const STATUS_CAUSES: Record<number, CauseName> = {
+  400: "http-400",
+  401: "http-401",
+  404: "http-404",
+  405: "http-405",
+  413: "http-413",
+  500: "http-500",
+  502: "http-500",
+  503: "http-503",
+};
+
+/** The cause behind each of `describeCall`'s complaints. The first that fits counts. */
+const PROBLEM_CAUSES: [RegExp, CauseName][] = [
+  [/^the reply is a string/, "double-encoded-json"],
+  [/no response object/, "missing-response"],
+  [/kind is (missing|"")/, "missing-kind"],
+  [/apiVersion is (missing|"")/, "missing-api-version"],
+  [/^the reply's apiVersion/, "wrong-review-version"],
+  [/^the reply's kind/, "wrong-review-kind"],
+  [/uid is (missing|""|null)/, "missing-uid"],
+  [/^response\.uid/, "wrong-uid"],
+  [/validating hook may not/, "patch-from-validator"],
+  [/patch but no patchType/, "patch-without-type"],
+  [/patchType but no patch/, "patch-type-without-patch"],
+  [/^response\.patchType/, "unsupported-patch-type"],
+  [/base64/, "patch-not-base64"],
+  [/does not hold a JSON array/, "patch-not-array"],
+  [/has no object/, "patch-on-delete"],
+  [/cannot be applied: .*\(add /, "patch-missing-parent"],
+  [/cannot be applied/, "patch-does-not-apply"],
+  [/both allowed and denied/, "allowed-and-denied"],
+  [/no response\.result/, "conversion-no-result"],
+  [/objects came back/, "conversion-wrong-count"],
+  [/^converted object/, "conversion-invalid-object"],
+];
+
+/** What hooklab's own servers say for a handler that failed. */
+const HANDLER_FAILURE = /the handler threw|failed open: /;
+
+export function describeAnswer(
+  { name, kind }: Patient,
+  { review }: Question,
+  answer: Answer,
+): CallDescription {
+  return describeCall({ hook: { name, kind, path: "" } as HookSpec, review: review as WireReview }, answer);
+}
+
+/** What the apiserver would hold against a reply. A denial is a good answer. */
+export function checkAnswer(patient: Patient, question: Question, answer: Answer): Symptom | undefined {
+  const call = describeAnswer(patient, question, answer);
+  const symptom = checkHttp(answer, call) ?? checkShape(call) ?? checkHandler(call);
+  if (!symptom) return undefined;
+  const isOfContent = /^(handler-crash|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
+    symptom.cause,
+  );
+  // hooklab's runner answers for a handler that hangs, just before the apiserver would give up.
+  const isLastMoment = isOfContent && answer.ms > patient.timeoutSeconds * 1000 - 400;
+  return {
+    ...symptom,
+    cause: isLastMoment ? "hang" : symptom.cause,
+    evidence: `Sent ${question.about}: ${symptom.evidence}`,
+    doubt: symptom.doubt ?? (isOfContent && !question.isFair ? "sample" : undefined),
+  };
+}
+
+function checkHttp({ status, body, contentType }: Answer, { reply }: CallDescription): Symptom | undefined {
+  const excerpt = body === "" ? "no body" : JSON.stringify(reply).slice(0, 200);
+  const evidence = `the reply is HTTP ${status}, ${contentType}, with ${excerpt}`;
+  // The apiserver follows redirects, and may hold credentials that we lack.
+  const doubt = [307, 308, 401, 403].includes(status) ? "client" : undefined;
+  if (status < 200 || status > 206) return { cause: STATUS_CAUSES[status] ?? "http-status", evidence, doubt };
+  if (parseJson(body) !== undefined) return undefined;
+  return {
+    cause: body === "" ? "empty-body" : body.trimStart().startsWith("{") ? "broken-json" : "html-body",
+    evidence,
+  };
+}
+
+function checkShape({ problems = [] }: CallDescription): Symptom | undefined {
+  if (problems.length === 0) return undefined;
+  const evidence = `${problems.map(({ message }) => message).join("; ")}.`;
+  const cause = PROBLEM_CAUSES.find(([pattern]) =>
+    problems.some(({ message }) => pattern.test(message)),
+  )?.[1];
+  if (!cause) return { cause: "wrong-field-type", evidence, fix: problems[0]?.fix };
+  return {
+    cause: cause === "patch-missing-parent" && hasUnescapedSlash(evidence) ? "patch-unescaped-slash" : cause,
+    evidence,
+  };
+}
+
+/** A well-formed reply can still say that the code behind it failed. */
+function checkHandler({
+  kind,
+  reply,
+  decision,
+  message,
+  warnings = [],
+}: CallDescription): Symptom | undefined {
+  const { response, status } = fieldsOf(reply);
+  const said = [message, ...warnings].filter(Boolean).join("; ");
+  const hasFailed =
+    HANDLER_FAILURE.test(said) ||
+    (decision === "denied" && Number(fieldsOf(fieldsOf(response).status).code) >= 500) ||
+    (kind === "authenticating" && decision === "failed") ||
+    Boolean(fieldsOf(status).evaluationError);
+  if (hasFailed)
+    return { cause: "handler-crash", evidence: `the reply is well-formed, and reports a failure: ${said}` };
+  const isSilent =
+    decision === "denied" && response !== undefined && !("allowed" in fieldsOf(response)) && !message;
+  return isSilent
+    ? { cause: "denied-without-explanation", evidence: "the response has neither `allowed` nor a message." }
+    : undefined;
+}

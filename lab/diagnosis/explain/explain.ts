@@ -1,0 +1,117 @@
+import { stripVTControlCharacters } from "node:util";
+import { FAULTS, type FaultName, matchesSignature } from "../../faults/table.js";
+import { CALL_CAUSES } from "./call-causes.js";
+import type { Cause, CauseEntry } from "./cause.js";
+import { CLIENT_CAUSES, CONFIGURATION_CAUSES, DENIAL_CAUSES, VAGUE_CAUSES } from "./other-causes.js";
+import { REPLY_CAUSES } from "./reply-causes.js";
+
+const ENTRIES = {
+  ...CALL_CAUSES,
+  ...REPLY_CAUSES,
+  ...CONFIGURATION_CAUSES,
+  ...DENIAL_CAUSES,
+  ...VAGUE_CAUSES,
+  ...CLIENT_CAUSES,
+};
+
+export type CauseName = FaultName | keyof typeof ENTRIES;
+
+/** Other words that the apiserver has for a fault. */
+const OTHER_SIGNATURES: Partial<Record<FaultName, string[]>> = {
+  "handler-crash": ["the handler threw"],
+  hang: ["Client.Timeout exceeded while awaiting headers"],
+  "stalled-handshake": ["TLS handshake timeout", "Client.Timeout exceeded while awaiting headers"],
+  "no-such-host": ["dial tcp: lookup "],
+  "wrong-san": ["doesn't contain any IP SANs", "certificate is not valid for any names"],
+  "plain-http": ["first record does not look like a TLS handshake"],
+};
+
+const SLASH_IN_KEY = /\/(?:labels|annotations|matchlabels|nodeselector|limits|requests)\/[^/"]+\/[^"]/i;
+
+/** What rules a cause out although its signature fits. Each is held against the squeezed text. */
+const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
+  "wrong-uid": /,got""/,
+  "missing-kind": /,got[\w./]*,kind=\w{0,20}review/,
+  "html-body": /unexpectedendofjsoninput/,
+  "stalled-handshake": /readingresponsebody/,
+  unreachable: /readingresponsebody|dialtcp:lookup/,
+  "retried-until-timeout": /readingresponsebody/,
+  "closed-early": /readingresponsebody/,
+  "patch-unescaped-slash": /missingpath:"[^".]*(?:\.[^"/]*)?"/,
+  "patch-does-not-apply": /addoperationdoesnotapply:docismissingpath/,
+  "wrong-field-type": /response\.patchoftype/,
+  // Only an admission webhook can stand in the way of its own repair.
+  lockout: /conversionwebhook|internalservererror:"/,
+  "missing-intermediate": /possiblybecauseof/,
+  denied: /withoutexplanation|thehandlerthrew/,
+};
+
+type Known = Cause & CauseEntry & { name: CauseName };
+
+const KNOWN: readonly Known[] = [
+  ...FAULTS.map(({ name, summary, cause, tell, fix, signature }) => ({
+    ...{ name, summary, background: cause, tell, fix },
+    signatures: [...(signature ? [signature] : []), ...(OTHER_SIGNATURES[name] ?? [])],
+  })),
+  ...Object.entries<CauseEntry>(ENTRIES).map(([name, entry]) => ({ name: name as CauseName, ...entry })),
+].map((known) => ({ ...known, signatures: known.signatures.map(squeeze) }));
+
+/** The possible causes of an error, likeliest first. The text may be wrapped, escaped or part of a log. */
+export function explain(text: string): Cause[] {
+  return identify(text).map(({ signatures, isOrdinary, ...cause }) => cause);
+}
+
+/** One line to print under a failed call. Nothing for an ordinary denial, or for text that is not known. */
+export function hintFor(message: string): string | undefined {
+  const [first, ...others] = identify(message).filter(({ isOrdinary }) => !isOrdinary);
+  if (!first) return undefined;
+  if (others.length === 0) return `${first.summary} (${first.name}). ${first.fix}`;
+  const names = others.map(({ name }) => name).join(", ");
+  return `${first.summary} (${first.name}), or else ${names}. \`hooklab doctor\` tells which.`;
+}
+
+export function causeNamed(name: CauseName): Cause {
+  return KNOWN.find((known) => known.name === name) as Cause;
+}
+
+/** Whether a JSON Pointer looks like a prefixed key, such as `example.com/team`, pasted in as it is. */
+export function hasUnescapedSlash(path: string): boolean {
+  return SLASH_IN_KEY.test(path);
+}
+
+function identify(text: string): Known[] {
+  // A log may hold several errors, and each starts with one of these.
+  const errors = squeeze(text).split(/(?=failedcallingwebhook"|admissionwebhook"|conversionwebhookfor)/);
+  return [...new Set([...new Set(errors)].flatMap(identifyOne))];
+}
+
+function identifyOne(error: string): Known[] {
+  // A denial's message and the body of an HTTP 500 are the webhook's words, and may quote any other error.
+  const text = error.replace(/(deniedtherequest:(?:thehandlerthrew)?).*/, "$1");
+  const fitting = KNOWN.filter(
+    ({ name, signatures }) =>
+      signatures.some((signature) => matchesSignature({ signature }, text)) &&
+      !COUNTER_SIGNS[name]?.test(text),
+  );
+  const overriding = fitting.filter(({ name }) => name in CLIENT_CAUSES || name === "http-500");
+  if (overriding.length > 0) return overriding;
+  const precise = fitting.filter(({ name }) => !(name in VAGUE_CAUSES));
+  if (precise.length === 0) return fitting.slice(0, 1);
+  const isLikeliest = ({ name }: Known): number =>
+    Number(name === "patch-unescaped-slash" && hasUnescapedSlash(text));
+  return precise.sort((a, b) => isLikeliest(b) - isLikeliest(a));
+}
+
+/**
+ * Takes out all that wrapping, quoting and escaping put in: white space, since a terminal breaks lines
+ * inside words, and backslashes, however many times the text was escaped.
+ */
+function squeeze(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\\[nrt]|^[ \t]*[>|│#]/gm, "")
+    .replace(/[\s\\│]/g, "")
+    .replace(/&quot;|&#34;|[“”]/g, '"')
+    .replace(/''|’/g, "'")
+    .toLowerCase();
+}

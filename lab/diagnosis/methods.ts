@@ -1,0 +1,21 @@
+import type { Lab } from "../session/lab.js";
+import type { DoctorReport } from "./doctor/finding.js";
+import type { Place } from "./registered.js";
+import type { WhyParams, WhyReport } from "./why/why.js";
+
+export type DiagnosisMethods = {
+  doctor(params: object): Promise<DoctorReport>;
+  why(params: WhyParams): Promise<WhyReport[]>;
+};
+
+export function diagnosisMethods(lab: Lab): DiagnosisMethods {
+  return methodsAt({ cluster: lab.cluster, namespace: lab.namespace, context: lab.context, lab });
+}
+
+/** Each loads on first use, so that a lab starts no slower for them. */
+export function methodsAt(place: Place): DiagnosisMethods {
+  return {
+    doctor: async () => (await import("./doctor/doctor.js")).doctor(place),
+    why: async (params) => (await import("./why/why.js")).why(place, params),
+  };
+}

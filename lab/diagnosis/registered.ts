@@ -1,0 +1,54 @@
+import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
+import type { ClusterClient } from "../cluster/client.js";
+import {
+  ADMISSION_KINDS,
+  type AdmissionKind,
+  configurationsPath,
+  type Webhook,
+  type WebhookConfiguration,
+} from "../registration/configurations.js";
+import { PROBE_LABEL } from "../registration/settle.js";
+import type { Lab } from "../session/lab.js";
+
+/** The cluster under examination. */
+export interface Place {
+  cluster: ClusterClient;
+  /** For objects that name none. */
+  namespace: string;
+  /** Set unless it is the lab's own cluster. */
+  context?: string;
+  /** The lab that runs on it, if any. Its `controlPlane` is set only where the cluster is its own. */
+  lab?: Lab;
+}
+
+/** One entry of a webhook configuration. */
+export interface AdmissionHook {
+  kind: AdmissionKind;
+  configuration: string;
+  /** Its place among the configuration's webhooks. */
+  index: number;
+  webhook: Webhook;
+}
+
+export const DEFINITIONS_PATH = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+/** Every admission webhook on the cluster, in the order in which the apiserver consults them. */
+export async function listAdmissionHooks(cluster: ClusterClient): Promise<AdmissionHook[]> {
+  const byKind = ADMISSION_KINDS.map(async (kind) => {
+    const { items } = await cluster.expect<{ items: WebhookConfiguration[] }>(
+      "GET",
+      configurationsPath(kind),
+      { query: { labelSelector: `!${PROBE_LABEL}` } },
+    );
+    return items
+      .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
+      .flatMap(({ metadata, webhooks = [] }) =>
+        webhooks.map((webhook, index) => ({ kind, configuration: metadata.name, index, webhook })),
+      );
+  });
+  return (await Promise.all(byKind)).flat();
+}
+
+export function storageVersionOf({ spec }: V1CustomResourceDefinition): string {
+  return spec.versions.find(({ storage }) => storage)?.name ?? "";
+}
