@@ -3,6 +3,7 @@ import { awaitBootstrap } from "../cluster/bootstrap.js";
 import type { Access } from "../cluster/kubeconfig.js";
 import type { Manifest } from "../cluster/objects.js";
 import { type CourseMethods, courseMethods } from "../course/methods.js";
+import { type DiagnosisMethods, diagnosisMethods } from "../diagnosis/methods.js";
 import { type FaultMethods, faultMethods } from "../faults/methods.js";
 import { type PolicyMethods, policyMethods } from "../policy/methods.js";
 import type { Lab } from "../session/lab.js";
@@ -20,6 +21,7 @@ export interface LabStatus {
 
 /** All that a running lab can be asked, by the command line and by the dashboard. */
 export type ControlMethods = CourseMethods &
+  DiagnosisMethods &
   FaultMethods &
   PolicyMethods & {
     /** `awaitRoles` is for acting as another user than the admin, which needs the built-in roles. */
@@ -36,6 +38,7 @@ export function controlMethods(lab: Lab): ControlMethods {
     },
     try: ({ manifests, namespace }) => reportOn(lab, manifests, namespace),
     ...faultMethods(lab),
+    ...diagnosisMethods(lab),
     ...courseMethods(lab),
     ...policyMethods(lab),
   };

@@ -97,6 +97,8 @@ export interface ExampleResult {
   name: string;
   verdict: Verdict;
   message?: string;
+  /** What a failed call probably means. */
+  hint?: string;
   /** Whether verdict, message or patch differs from the last try. */
   changed: boolean;
   previous?: Verdict;

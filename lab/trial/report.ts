@@ -3,6 +3,7 @@ import { describeCall } from "../calls/describe.js";
 import { applyPatch, decodePatch } from "../calls/patches.js";
 import { scrub } from "../calls/secrets.js";
 import { type Manifest, nameOf } from "../cluster/objects.js";
+import { hintFor } from "../diagnosis/explain/explain.js";
 import type { Call, Reply } from "../server/backend.js";
 import type { TracedCall } from "../server/dispatcher.js";
 import type { CallEvent } from "../session/events.js";
@@ -21,6 +22,8 @@ export interface TrialReport {
   operation: Trial["operation"];
   verdict: Verdict;
   message?: string;
+  /** What a failed call probably means. */
+  hint?: string;
   warnings: string[];
   /** The lab's hooks, in the order in which they answered. Absent where no lab runs. */
   hooks?: HookReport[];
@@ -56,6 +59,7 @@ export async function reportOn(
     reports.push({
       ...{ file, line, kind: object.kind, name: nameOf(object), operation, verdict, message },
       namespace: object.metadata?.namespace ?? (response.ok ? response.body.metadata?.namespace : namespace),
+      hint: message && hintFor(message),
       warnings: response.warnings.map(scrub),
       hooks: calls && (await Promise.all(calls.map((traced) => reportCall(place, traced)))),
       diff: !calls && response.ok ? await diffObjects(object, response.body) : undefined,
