@@ -11,7 +11,7 @@ import type {
 import { shellWord } from "../system/shell.js";
 import { formatTable } from "./table.js";
 import { colour, formatMs, printable, printableBlock } from "./terminal.js";
-import { formatTrouble, formatVerdict } from "./verdicts.js";
+import { formatHint, formatTrouble, formatVerdict } from "./verdicts.js";
 
 /** An event as the terminal shows it. Empty for one that it does not show. */
 export function formatEvent(event: LabEvent): string {
@@ -84,7 +84,8 @@ function formatExamples(examples: ExampleResult[]): string {
       ...(previous ? [formatMs(ms)] : []),
       colour.dim(printable(message.replace(/^admission webhook "[^"]+" denied the request: /, ""))),
     ]);
-  return formatTable(rows, "  ");
+  const hints = new Set(examples.flatMap(({ changed, hint }) => (changed && hint ? [hint] : [])));
+  return [formatTable(rows, "  "), ...[...hints].map(formatHint)].join("\n");
 }
 
 function formatError({ message, fix, file, line, column, stack }: ErrorEvent): string {

@@ -1,13 +1,15 @@
 import type { HookReport, TrialReport } from "../trial/report.js";
 import { colour, printable, printableBlock } from "./terminal.js";
-import { formatDiff, formatTrouble, formatVerdict } from "./verdicts.js";
+import { formatDiff, formatHint, formatTrouble, formatVerdict } from "./verdicts.js";
 
 export function formatTrial(report: TrialReport): string {
-  const { file, line, kind, name, namespace, operation, verdict, message, warnings, hooks, diff } = report;
+  const { file, line, kind, name, namespace, operation, verdict, message, hint, warnings, hooks, diff } =
+    report;
   const subject = colour.bold(printable(`${kind} ${namespace ? `${namespace}/` : ""}${name}`));
   return [
     `${subject}  ${operation}  ${formatVerdict(verdict)}  ${colour.dim(printable(`${file}:${line}`))}`,
     ...(message ? [printableBlock(message, "  ")] : []),
+    ...(hint ? [formatHint(hint)] : []),
     ...(verdict === "not-called"
       ? ["  Admitted, but none of the lab's hooks was asked. `hooklab why` says why."]
       : []),

@@ -1,7 +1,7 @@
 import type { Decision } from "../session/events.js";
 import type { Problem } from "../system/errors.js";
 import type { Verdict } from "../trial/verdict.js";
-import { colour, printableBlock } from "./terminal.js";
+import { colour, printable, printableBlock } from "./terminal.js";
 
 const COLOURS: Record<Verdict | Decision, (text: string) => string> = {
   allowed: colour.green,
@@ -29,6 +29,10 @@ export function formatTrouble(
     ...(failure ? [colour.yellow(printableBlock(failure.stack ?? failure.message, indent))] : []),
     ...problems.map(({ message, fix = "" }) => colour.yellow(printableBlock(`${message} ${fix}`, indent))),
   ];
+}
+
+export function formatHint(hint: string): string {
+  return `  ${colour.cyan("hint:")} ${printable(hint)}`;
 }
 
 export function formatDiff(diff: string, indent: string): string {

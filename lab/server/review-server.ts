@@ -1,5 +1,10 @@
 import type { Server, ServerOptions } from "node:https";
-import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
+import fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from "fastify";
 import type { HookSpec } from "../authoring/hook-spec.js";
 import { findReviewProblem } from "../authoring/review-shape.js";
 import { describeError } from "../system/errors.js";
@@ -13,6 +18,8 @@ const KEEP_ALIVE_MS = 120_000;
 
 export interface ReviewServerOptions {
   tls: ServerOptions;
+  /** Paths that never change. They get routes of their own, which match faster than the wildcard. */
+  paths?: readonly string[];
   findHook(path: string): HookSpec | undefined;
   /** Gives `undefined` when it has hijacked the reply. */
   answer(call: Call, reply: FastifyReply): Promise<Reply | undefined>;
@@ -43,7 +50,10 @@ export function createReviewServer(options: ReviewServerOptions): FastifyInstanc
   );
 
   app.get("/healthz", async () => "ok");
-  app.post<{ Body: Buffer | undefined }>("/*", async (request, reply) => {
+  const serveReview = async (
+    request: FastifyRequest<{ Body?: Buffer }>,
+    reply: FastifyReply,
+  ): Promise<unknown> => {
     const path = pathOf(request.url);
     const hook = options.findHook(path);
     if (!hook) return refuse(reply, 404, `No hook is served at ${path}.`);
@@ -62,9 +72,12 @@ export function createReviewServer(options: ReviewServerOptions): FastifyInstanc
 
     const answered = await options.answer(new IncomingCall(hook, body, review, reply), reply);
     if (!answered) return reply;
-    reply.code(answered.status).type("application/json");
-    return (answered.headers ? reply.headers(answered.headers) : reply).send(answered.body);
-  });
+    reply.code(answered.status).type("application/json; charset=utf-8");
+    if (answered.headers) reply.headers(answered.headers);
+    return answered.body;
+  };
+  const plainPaths = (options.paths ?? []).filter((path) => /^[\w./-]+$/.test(path));
+  for (const path of [...plainPaths, "/*"]) app.post(path, serveReview);
   return app;
 }
 

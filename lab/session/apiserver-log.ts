@@ -23,10 +23,10 @@ export function reportWebhookFailures(events: EventStream): (line: string) => vo
     setTimeout(() => recent.delete(key), REPEAT_AFTER_MS).unref();
     const lead =
       what === "failing open" ? "The apiserver admitted a request unchecked" : "The apiserver reports";
-    events.emit({
-      event: "error",
-      during: "call",
-      message: scrub(`${lead}: ${cause.replaceAll('\\"', '"')}`),
-    });
+    const message = scrub(`${lead}: ${cause.replaceAll('\\"', '"')}`);
+    // Imported late, because this file is loaded before the apiserver is launched.
+    void import("../diagnosis/explain/explain.js").then(({ hintFor }) =>
+      events.emit({ event: "error", during: "call", message, fix: hintFor(message) }),
+    );
   };
 }

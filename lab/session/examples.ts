@@ -1,5 +1,6 @@
 import { basename, extname } from "node:path";
 import { type Manifest, nameOf } from "../cluster/objects.js";
+import { hintFor } from "../diagnosis/explain/explain.js";
 import { listFiles, readManifests } from "../manifests/read.js";
 import { now } from "../system/clock.js";
 import { describeError } from "../system/errors.js";
@@ -66,6 +67,7 @@ export class Examples {
         name,
         verdict,
         message,
+        hint: message && hintFor(message),
         changed: fingerprint !== last?.fingerprint,
         previous: last?.verdict,
         ms,
