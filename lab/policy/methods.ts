@@ -2,10 +2,13 @@ import type { Lab } from "../session/lab.js";
 import { LabError } from "../system/errors.js";
 import type { LabPolicies } from "./audit/in-lab.js";
 import type { AuditEvent } from "./events.js";
+import type { Violation } from "./model.js";
 
 export type PolicyMethods = {
   /** Audits once, and emits the result as an event too. */
   audit(params: Record<string, never>): Promise<AuditEvent>;
+  /** All that the last audit found, of which its event holds only a sample. */
+  violations(params: Record<string, never>): Promise<Violation[]>;
 };
 
 const served = new WeakMap<Lab, LabPolicies>();
@@ -18,6 +21,7 @@ export async function startAudits(lab: Lab, policies: LabPolicies, everyMs?: num
 
 export function policyMethods(lab: Lab): PolicyMethods {
   return {
+    violations: async () => served.get(lab)?.violations ?? [],
     async audit() {
       const policies = served.get(lab);
       if (!policies)

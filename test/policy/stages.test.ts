@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createObject } from "../../lab/cluster/apply.js";
 import type { ClusterClient } from "../../lab/cluster/client.js";
 import { openContext } from "../../lab/cluster/context.js";
+import { askLab } from "../../lab/control/client.js";
 import { parseYaml } from "../../lab/manifests/yaml.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
 import { startDev } from "../support/dev.js";
@@ -143,6 +144,12 @@ describe("audit", () => {
     );
     expect(stdout).toContain("    and 516 more\n");
     expect(stdout).not.toContain("required-labels");
+  });
+
+  test("on request, the lab sends a sample and keeps the whole list", async () => {
+    const audit = await askLab("audit", {}, { directory: cwd });
+    expect([audit.total, audit.violations.length]).toEqual([527, 56]);
+    expect(await askLab("violations", {}, { directory: cwd })).toHaveLength(527);
   });
 
   test("does not print a Secret that a policy quotes", async () => {

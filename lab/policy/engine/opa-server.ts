@@ -71,8 +71,9 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
   const client = new OpaClient(socketPath);
   const stop = async (): Promise<void> => {
     client.close();
-    await owned.stop();
+    const stopped = owned.stop();
     scratch.remove();
+    await stopped;
   };
 
   try {
