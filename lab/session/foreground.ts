@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { deferred } from "../system/deferred.js";
 import type { Lab } from "./lab.js";
 
@@ -12,6 +13,8 @@ const CLOSE_LIMIT_MS = 1500;
  * first, or if `begin` fails.
  */
 export async function runUntilInterrupted(lab: Lab, begin?: () => Promise<void>): Promise<void> {
+  // Steady calls would otherwise grow V8's young generation by up to 128 MiB, for nothing that the lab needs.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const end = deferred();
   const stop = (): void => end.resolve();
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
