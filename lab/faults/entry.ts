@@ -10,8 +10,8 @@ export type FaultOption = "hook" | "once" | "rate" | "delay";
 export type Outcome = "refused" | "unchecked" | "slow" | "unaffected";
 
 export const OUTCOME_TEXT: Record<Outcome, string> = {
-  refused: "every request is refused",
-  unchecked: "every request is admitted unchecked",
+  refused: "requests are refused",
+  unchecked: "requests are admitted unchecked",
   slow: "decisions are right, but late",
   unaffected: "decisions are as before",
 };
