@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .option("--for <duration>", "clear it after this long, such as 30s", parseDuration)
     .option("--rate <share>", "only this share of calls, such as 0.2", share)
     .option("--seed <number>", "which calls --rate picks (default: 1)", wholeNumber(0))
-    .option("--delay <duration>", "for latency (default: 2s, or half of a shorter timeout)", parseDuration)
+    .option("--delay <duration>", "for latency (default: 2s, less under a short timeout)", parseDuration)
     .option("--json", "print the result as JSON")
     .action(async (name = "list", only: string | undefined, { json, ...limits }: FaultOptions) => {
       const show = <T>(result: T, format: (result: T) => string): void =>

@@ -24,7 +24,10 @@ export const unknownCa: StandingEffect = async ({ lab }) => {
 };
 
 export const missingIntermediate: StandingEffect = async ({ lab }) => {
-  const intermediate = await createAuthority({ commonName: "hooklab issuing CA", issuer: lab.authority });
+  const intermediate = await createAuthority({
+    commonName: "hooklab intermediate CA",
+    issuer: lab.authority,
+  });
   return present(lab, await issueFor(lab, intermediate));
 };
 

@@ -7,6 +7,7 @@ import type { Exchange } from "../../server/dispatcher.js";
 import type { CallEffect, EffectContext, StandingEffect, Undo } from "../effect.js";
 
 const USUAL_DELAY_MS = 2000;
+const SHARE_OF_TIMEOUT = 0.6;
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
 // As a template leaves it when the release name is empty. For the leading hyphen, resolvers fail it
@@ -15,7 +16,7 @@ const UNKNOWN_HOST = "-webhook.hooklab.invalid";
 
 /** Unless given, short enough that the call still succeeds. */
 export function delayFor({ timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: HookSpec, delayMs?: number): number {
-  return delayMs ?? Math.min(USUAL_DELAY_MS, (timeoutSeconds * 1000) / 2);
+  return delayMs ?? Math.min(USUAL_DELAY_MS, timeoutSeconds * 1000 * SHARE_OF_TIMEOUT);
 }
 
 export const latency: CallEffect = (exchange, next, { cleared, delayMs }) =>
