@@ -57,7 +57,8 @@ export class Runner implements Backend {
       patient: inspect !== undefined,
       workerFor: (graph) => this.#workers.start(graph).on("graph", () => this.#keepHouse()),
       restarted: (successor) => this.#debugger?.moveTo(successor),
-      complain: (failure) => context.emit({ event: "error", during: "call", ...failure }),
+      complain: (failure) =>
+        void (this.#closed || context.emit({ event: "error", during: "call", ...failure })),
     };
   }
 

@@ -4,6 +4,7 @@ import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from "nod
 import { fileURLToPath } from "node:url";
 import type { CompiledModule, Graph, Staleness } from "../graph.js";
 import { LOADER_FD } from "../protocol.js";
+import { withImportMetaUrl } from "./import-meta.js";
 import { AUTHORING_URL, isUserFile, noteEntries, Recorder } from "./recorder.js";
 import { REHEARSAL, RENEW } from "./specifiers.js";
 
@@ -81,8 +82,10 @@ export const load: LoadHook = async (url, context, next) => {
   if (!isUserFile(file) || context.format === "wasm") return tsx.load(url, context, next);
 
   const compiled = recorder.graph[id]?.compiled ?? (await (compiling.get(id) ?? compile(id, context, next)));
-  // `responseURL` becomes `import.meta.url`, and the name in stacks and debuggers.
-  return { ...compiled, responseURL: compiled.responseURL ?? id, shortCircuit: true };
+  const isRenewed = url !== id && compiled.format === "module";
+  const source = isRenewed ? withImportMetaUrl(compiled.source ?? "", id) : compiled.source;
+  // `responseURL` is the module's name in stacks and debuggers.
+  return { format: compiled.format, source, responseURL: compiled.responseURL ?? id, shortCircuit: true };
 };
 
 async function compile(...[id, context, next]: Parameters<LoadHook>): Promise<CompiledModule> {
