@@ -3,6 +3,8 @@ import type { KubernetesObject } from "../authoring/wire.js";
 import { applyObject, type WriteOptions } from "../cluster/apply.js";
 import { awaitBootstrap } from "../cluster/bootstrap.js";
 import type { KubeObject } from "../cluster/objects.js";
+import type { FaultRequest } from "../faults/request.js";
+import type { FaultName } from "../faults/table.js";
 import { readManifests } from "../manifests/read.js";
 import { requirePrograms } from "../programs/programs.js";
 import { type CallEvent, EventStream } from "../session/events.js";
@@ -19,6 +21,8 @@ export interface StartOptions {
   /** Also run kube-controller-manager, so that Deployments make Pods. */
   controllers?: boolean;
 }
+
+export type FaultOptions = Omit<FaultRequest, "name">;
 
 export interface Applied {
   allowed: boolean;
@@ -120,6 +124,16 @@ export class TestLab implements AsyncDisposable {
     const settings = { env, reject: false, stdin: "ignore", cancelSignal: this.#lab.signal } as const;
     const { exitCode, stdout, stderr } = await execa(kubectl, args, settings);
     return { exitCode, stdout, stderr };
+  }
+
+  /** Breaks the webhook as `hooklab fault` does. Resolves once the next request meets the fault. */
+  async fault(name: FaultName, options: FaultOptions = {}): Promise<void> {
+    await this.#lab.methods.injectFault({ ...options, name });
+  }
+
+  /** Clears one fault, or all. Resolves once the next request no longer meets it. */
+  async clearFaults(name?: FaultName): Promise<void> {
+    await this.#lab.methods.clearFaults({ name });
   }
 
   /** Ends every process and removes every file of this lab. That also happens if the test process dies. */

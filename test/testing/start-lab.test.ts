@@ -82,6 +82,22 @@ test.each([
   expect((await lab.kubectl(...line.split(" "))).stderr).toContain(`denied the request: ${message}`);
 });
 
+test("a fault holds until it is cleared, or for one call", async () => {
+  const attempt = () => lab.apply(configMap("faulty"), { dryRun: true });
+  await lab.fault("wrong-uid", { once: true });
+  expect([(await attempt()).message, (await attempt()).message]).toEqual([
+    expect.stringContaining("expected response.uid"),
+    "",
+  ]);
+  expect(lab.calls).toMatchObject([{ fault: "wrong-uid", decision: "failed" }, { decision: "patched" }]);
+
+  await lab.fault("unknown-ca");
+  expect((await attempt()).message).toContain("unknown authority");
+  await lab.clearFaults();
+  expect((await attempt()).allowed).toBe(true);
+  await expect(lab.fault("wrong-iud")).rejects.toThrow("wrong-iud");
+});
+
 test("disposal leaves nothing, in the webhook's folder or elsewhere", async () => {
   await lab[Symbol.asyncDispose]();
   expect(existsSync(join(lab.kubeconfig, "../.."))).toBe(false);
