@@ -19,7 +19,7 @@ export interface Project {
   install: string[];
 }
 
-const TSCONFIG = {
+export const TSCONFIG = {
   compilerOptions: {
     target: "ES2023",
     // As tsx and vitest load code, whether or not package.json says `"type": "module"`.
