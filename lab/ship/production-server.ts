@@ -5,13 +5,10 @@ import type { SecureContextOptions } from "node:tls";
 import type { Credentials } from "../../pki/credentials.js";
 import { answerJson } from "../authoring/answer.js";
 import type { Hook } from "../authoring/hooks.js";
-import { fieldsOf } from "../authoring/json.js";
-import { outcomeOf } from "../calls/outcome.js";
-import { rememberSecrets, scrub } from "../calls/secrets.js";
-import { subjectOf } from "../calls/subject.js";
-import type { Call, Reply } from "../server/backend.js";
+import type { Reply } from "../server/backend.js";
 import { createReviewServer } from "../server/review-server.js";
 import { describeError, LabError } from "../system/errors.js";
+import { CallRecord, type LogDetail } from "./call-record.js";
 import { Drain } from "./drain.js";
 import { log } from "./json-log.js";
 import { Metrics } from "./metrics.js";
@@ -21,10 +18,6 @@ import {
   type MountedCertificate,
   readCertificate,
 } from "./mounted-certificate.js";
-
-/** Each adds to the one before: calls that fail, every call, and the text of denials. */
-export const LOG_DETAILS = ["failures", "calls", "reasons"] as const;
-export type LogDetail = (typeof LOG_DETAILS)[number];
 
 export interface ServerSettings extends CertificateFiles {
   /** An address, or `all`. */
@@ -48,12 +41,16 @@ export async function startProductionServer(
 ): Promise<ProductionServer> {
   const certificate = await readCertificate(settings);
   const metrics = new Metrics();
+  const calls = new CallRecord(metrics, settings.log);
   const byPath = new Map(hooks.map((hook) => [hook.path, hook]));
   const app = createReviewServer({
     tls: tlsOptions(certificate),
     findHook: (path) => byPath.get(path),
     async answer(call): Promise<Reply> {
-      const body = await decide(call, settings, metrics);
+      const started = calls.begin(call);
+      const options = { failOpen: settings.failOpen, review: call.review };
+      const { body, review, failure } = await answerJson(call.hook as Hook, call.body, options);
+      calls.end(call, review, failure, started);
       return { status: 200, body, headers: drain.started ? HANG_UP : undefined };
     },
     onRefusal(path, status, message): void {
@@ -65,9 +62,10 @@ export async function startProductionServer(
   app.get("/readyz", (_request, reply) =>
     drain.started ? reply.code(503).headers(HANG_UP).send("draining") : "ok",
   );
-  app.get("/metrics", async (_request, reply) =>
-    reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
-  );
+  app.get("/metrics", async (_request, reply) => {
+    calls.flush();
+    return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
+  });
 
   await app.ready();
   const { host, port } = settings;
@@ -103,6 +101,7 @@ export async function startProductionServer(
       log("info", "draining", { delayMs });
       const cutConnections = await drain.run(delayMs);
       stopFollowing();
+      calls.flush();
       log(cutConnections > 0 ? "warn" : "info", "stopped", { cutConnections });
     },
   };
@@ -111,45 +110,4 @@ export async function startProductionServer(
 /** `setSecureContext` forgets every option that it is not given again. */
 function tlsOptions({ cert, key }: Credentials): SecureContextOptions {
   return { cert, key, minVersion: "TLSv1.2" };
-}
-
-async function decide(
-  call: Call,
-  { failOpen, log: detail }: ServerSettings,
-  metrics: Metrics,
-): Promise<string> {
-  const hook = call.hook as Hook;
-  const started = performance.now();
-  const {
-    body,
-    review: reply,
-    failure,
-  } = await answerJson(hook, call.body, { failOpen, review: call.review });
-  const ms = performance.now() - started;
-  const outcome = outcomeOf(hook.kind, reply, "patch" in fieldsOf(fieldsOf(reply).response));
-  const decision = failure ? "failed" : outcome.decision;
-  metrics.countCall(hook.name, hook.kind, decision, ms);
-  if (detail === "failures" && decision !== "failed") return body;
-
-  const subject = subjectOf(call);
-  // A caller is told why it was denied, but never why its token was rejected.
-  const tellsWhy = detail === "reasons" || decision === "failed" || decision === "rejected";
-  const message = tellsWhy ? (failure?.message ?? outcome.message) : undefined;
-  // Only the handler's own words can quote a secret, so most calls skip the search.
-  if (message) rememberSecrets(call.review);
-  log(decision === "failed" ? "error" : "info", "call", {
-    hook: hook.name,
-    uid: call.review.request?.uid,
-    operation: subject.operation,
-    resource: subject.resource,
-    namespace: subject.namespace,
-    name: subject.name,
-    user: outcome.user ?? subject.user,
-    dryRun: subject.dryRun,
-    decision,
-    message: message && scrub(message),
-    stack: failure?.stack && scrub(failure.stack),
-    ms: Math.round(ms * 100) / 100,
-  });
-  return body;
 }

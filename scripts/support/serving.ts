@@ -2,9 +2,10 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Hook } from "../../lab/authoring/hooks.js";
+import { LOG_DETAILS, type LogDetail } from "../../lab/ship/call-record.js";
 import { CERT_DIRECTORY, DRAIN_DELAY_SECONDS, SERVER_PORT } from "../../lab/ship/conventions.js";
 import { runUntilStopped } from "../../lab/ship/lifetime.js";
-import { LOG_DETAILS, type LogDetail, startProductionServer } from "../../lab/ship/production-server.js";
+import { startProductionServer } from "../../lab/ship/production-server.js";
 import { parseDuration } from "../../lab/system/duration.js";
 import { port } from "./options.js";
 
