@@ -35,7 +35,8 @@ export class CallRecord {
   /** Call it before the handler runs. Returns the time, for `end`. */
   begin({ hook, review }: Call): number {
     // Such a secret may turn up in a stray error, after its call is over.
-    if (hook.kind === "authenticating" || fieldsOf(review.request?.resource).resource === "secrets") rememberSecrets(review);
+    if (hook.kind === "authenticating" || fieldsOf(review.request?.resource).resource === "secrets")
+      rememberSecrets(review);
     return performance.now();
   }
 

@@ -45,6 +45,7 @@ export async function startProductionServer(
   const byPath = new Map(hooks.map((hook) => [hook.path, hook]));
   const app = createReviewServer({
     tls: tlsOptions(certificate),
+    paths: [...byPath.keys()],
     findHook: (path) => byPath.get(path),
     async answer(call): Promise<Reply> {
       const started = calls.begin(call);
