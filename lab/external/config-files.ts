@@ -4,6 +4,7 @@ import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Manifest } from "../cluster/objects.js";
 import { readManifests, STDIN } from "../manifests/read.js";
 import type { WatchTarget } from "../runner/watch.js";
+import type { Backend } from "../server/backend.js";
 import type { LabEvent } from "../session/events.js";
 import { type HookConfig, readHookConfig } from "./config.js";
 
@@ -36,9 +37,19 @@ export class ConfigFiles {
     return this.#config;
   }
 
-  /** Where `setup.yaml` and `examples/` are looked for: the working folder, and beside each file. */
-  get homes(): string[] {
-    return [...new Set([process.cwd(), ...this.#files.map((file) => dirname(file))])];
+  /** A backend for the hooks in these files. `setup.yaml` and `examples/` are beside them, or in the working folder. */
+  toBackend(behaviour: Pick<Backend, "call" | "close">): Backend {
+    const current = (): HookConfig => this.#config;
+    return {
+      get hooks() {
+        return current().hooks;
+      },
+      get setup() {
+        return current().crds;
+      },
+      folders: [...new Set([process.cwd(), ...this.#files.map((file) => dirname(file))])],
+      ...behaviour,
+    };
   }
 
   get watched(): Required<Pick<WatchTarget, "files" | "folders">> {

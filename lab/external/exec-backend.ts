@@ -62,16 +62,9 @@ export function execBackend(options: ExecOptions): BackendFactory {
       }
       complain(outcome);
     }
-    return {
-      get hooks() {
-        return files.config.hooks;
-      },
-      get setup() {
-        return files.config.crds;
-      },
-      folders: files.homes,
+    return files.toBackend({
       call: async (call) => ({ ...(await supervisor.call(call, files.programPath(call.hook))), version }),
       close,
-    };
+    });
   };
 }

@@ -41,14 +41,7 @@ export function upstreamBackend(options: UpstreamOptions): BackendFactory {
     const watcher = await followSaves(files, context, (save) =>
       context.reloaded({ ...save, version: ++version, loadedAt: now() }),
     );
-    return {
-      get hooks() {
-        return files.config.hooks;
-      },
-      get setup() {
-        return files.config.crds;
-      },
-      folders: files.homes,
+    return files.toBackend({
       async call(call) {
         try {
           return await endpoint.forward(call, files.programPath(call.hook));
@@ -63,6 +56,6 @@ export function upstreamBackend(options: UpstreamOptions): BackendFactory {
         endpoint.close();
         await watcher?.close();
       },
-    };
+    });
   };
 }

@@ -75,15 +75,18 @@ export function findStale(graph: Graph, saved: ReadonlySet<string>): Staleness {
   return { changed: [...changed], relinked: [...relinked] };
 }
 
-/** The part of the graph that the entry files still import. */
+/** The part of the graph that the entry files still import. One file may be there under several ids. */
 export function reachableFrom(graph: Graph, entries: readonly string[]): Graph {
-  const ids = new Set(Object.keys(graph).filter((id) => entries.includes(graph[id]?.file ?? "")));
+  const nodesOf = new Map<string, [string, GraphNode][]>();
+  for (const [id, node] of Object.entries(graph))
+    nodesOf.set(node.file, [...(nodesOf.get(node.file) ?? []), [id, node]]);
+  const files = new Set(entries);
   const reachable: Graph = {};
-  for (const id of ids) {
-    const node = graph[id];
-    if (!node) continue;
-    reachable[id] = node;
-    for (const target of Object.values(node.imports)) ids.add(target.id);
+  for (const file of files) {
+    for (const [id, node] of nodesOf.get(file) ?? []) {
+      reachable[id] = node;
+      for (const target of Object.values(node.imports)) files.add(graph[target.id]?.file ?? file);
+    }
   }
   return reachable;
 }

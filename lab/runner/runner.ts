@@ -105,11 +105,12 @@ export class Runner implements Backend {
     // Saves that come while the worker warms up join this one, so a burst loads once.
     const worker = this.#workers.take(this.#reusableGraph());
     this.#awaited = worker;
-    const isUsable = await within(LOAD_TIMEOUT_SECONDS * 1000, worker.prepared, false);
+    const isUsable = await within(LOAD_TIMEOUT_SECONDS * 1000, worker.prepared, undefined);
+    if (isUsable === undefined) this.#workers.stopPreloading();
     if (this.#awaited !== worker) return worker.stop();
     this.#awaited = undefined;
     const save = this.#unserved ?? noticed;
-    if (!isUsable && worker.setup.rehearse) return this.#startOver(worker, save);
+    if (!isUsable && worker.setup.preload !== "none") return this.#startOver(worker, save);
     const result = await this.#load(worker, new Set(save.files));
     if (this.#attempt !== worker || this.#closed) return;
 

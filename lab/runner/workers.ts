@@ -4,6 +4,8 @@ import type { Graph } from "./graph.js";
 import type { WorkerSetup } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
 
+type HeadStart = Pick<WorkerSetup, "rehearse" | "preload">;
+
 // Two workers are always up while watching. A small young generation, and a collection once the spare
 // is ready, save each of them some 50 MiB beside a large package.
 const SMALL_HEAP = ["--max-semi-space-size=1", "--expose-gc"];
@@ -22,14 +24,15 @@ export class Workers {
 
   /** Has a spare rehearse `graph`, unless one is there. */
   warm(graph: Graph): void {
-    if (!this.#closed && !this.#spare?.isAlive) this.#spare = this.start(graph, true);
+    if (!this.#closed && !this.#spare?.isAlive)
+      this.#spare = this.start(graph, { rehearse: true, preload: this.#preload });
   }
 
   /** The spare, or else a new worker that knows `graph`. */
   take(graph: Graph): WorkerProcess {
     const spare = this.#spare;
     this.#spare = undefined;
-    return spare?.isAlive ? spare : this.start(graph);
+    return spare?.isAlive ? spare : this.start(graph, { rehearse: false, preload: this.#preload });
   }
 
   /** For code that sets the environment, which its packages must then load after. */
@@ -43,11 +46,11 @@ export class Workers {
     this.#spare = undefined;
   }
 
-  start(graph: Graph, rehearse = false): WorkerProcess {
+  start(graph: Graph, head: HeadStart = { rehearse: false, preload: "none" }): WorkerProcess {
     const { entries, context } = this;
-    const preload = rehearse ? this.#preload : "none";
+
     const worker = new WorkerProcess(
-      { entries, graph, tsconfig: findTsconfig(entries), failOpen: context.failOpen, rehearse, preload },
+      { entries, graph, tsconfig: findTsconfig(entries), failOpen: context.failOpen, ...head },
       context.watch ? SMALL_HEAP : [],
       (event) => context.emit(event),
     );
@@ -56,7 +59,7 @@ export class Workers {
     void worker.next("spoiled").then(() => {
       if (this.#preload === "native") this.#preload = "tsx";
       void worker.stop();
-      if (this.#spare === worker) this.#spare = this.start(graph, true);
+      if (this.#spare === worker) this.#spare = this.start(graph, { rehearse: true, preload: this.#preload });
     });
     if (this.#closed) void worker.stop();
     return worker;

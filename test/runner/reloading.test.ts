@@ -184,6 +184,29 @@ test("a file that a handler imports later is followed too", async () => {
   }
 });
 
+test("follows imports that cross between ES modules and CommonJS", async () => {
+  const lab = await startModules({
+    ...ESM,
+    "webhook.ts": webhook(
+      "return deny(old + n);",
+      'import { old } from "./old/index.js"; import { n } from "./data.js";',
+    ),
+    "data.ts": `import { createRequire } from "node:module";
+      export const { n } = createRequire(import.meta.url)("./data.json");`,
+    "data.json": '{ "n": 1 }',
+    "old/package.json": "{}",
+    "old/index.ts": 'import { word } from "./word"; export const old = word;',
+    "old/word.ts": word("a"),
+  });
+  lab.save("old/word.ts", word("b"));
+  await lab.decides("b1");
+  lab.save("data.json", '{ "n": 2 }');
+  await lab.decides("b2");
+  lab.save("old/index.ts", 'export const old = "c";');
+  await lab.decides("c2");
+  expect(lab.reloads).toHaveLength(3);
+});
+
 test("a save of tsconfig.json takes effect", async () => {
   const tsconfig = (file: string) => JSON.stringify({ compilerOptions: { paths: { word: [file] } } });
   const lab = await startModules({

@@ -3,6 +3,7 @@ import Module, { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as authoring from "../../authoring/index.js";
+import { statFile } from "../stamp.js";
 import { AUTHORING_URL, isUserFile, type Recorder } from "./recorder.js";
 
 interface CommonJsModule extends Module {
@@ -54,6 +55,8 @@ function rememberResolutions(recorder: Recorder, tried: string[]): void {
   loader._resolveFilename = (specifier, parent, ...rest) => {
     if (specifier === "hooklab") return AUTHORING_FILE;
     const id = parent?.filename ?? "";
+    // A file that was imported, not required, may still make a `require` of its own.
+    if (!recorder.graph[id] && isUserFile(id) && statFile(id)) recorder.reading(id, id);
     const imports = recorder.graph[id]?.imports;
     if (!imports) return resolveInTsx(specifier, parent, ...rest);
     if (Object.hasOwn(imports, specifier) && imports[specifier]) return imports[specifier].id;
@@ -70,7 +73,7 @@ function rememberResolutions(recorder: Recorder, tried: string[]): void {
   // Node resolves a specifier once for each folder, which would hide the later importers from the graph.
   const requireInNode = Module.prototype.require;
   Module.prototype.require = function (this: Module, specifier: string): unknown {
-    if (recorder.graph[this.filename]) loader._resolveFilename(specifier, this);
+    if (isUserFile(this.filename ?? "")) loader._resolveFilename(specifier, this);
     return requireInNode.call(this, specifier);
   };
 }

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import type { CompiledModule, Graph, Staleness } from "../graph.js";
 import { LOADER_FD } from "../protocol.js";
 import { withImportMetaUrl } from "./import-meta.js";
-import { AUTHORING_URL, isUserFile, noteEntries, Recorder } from "./recorder.js";
+import { AUTHORING_URL, fileOf, isUserFile, noteEntries, Recorder } from "./recorder.js";
 import { REHEARSAL, RENEW } from "./specifiers.js";
 
 export interface LoaderData {
@@ -78,8 +78,8 @@ export const load: LoadHook = async (url, context, next) => {
     return { ...(await tsx.load(url, context, () => rehearsalModule(url))), shortCircuit: true };
   }
   const id = idOf(url);
-  const file = id.startsWith("file:") ? fileURLToPath(id) : "";
-  if (!isUserFile(file) || context.format === "wasm") return tsx.load(url, context, next);
+
+  if (!isUserFile(fileOf(id)) || context.format === "wasm") return tsx.load(url, context, next);
 
   const compiled = recorder.graph[id]?.compiled ?? (await (compiling.get(id) ?? compile(id, context, next)));
   const isRenewed = url !== id && compiled.format === "module";
@@ -89,7 +89,7 @@ export const load: LoadHook = async (url, context, next) => {
 };
 
 async function compile(...[id, context, next]: Parameters<LoadHook>): Promise<CompiledModule> {
-  const file = fileURLToPath(id);
+  const file = fileOf(id);
   recorder.reading(id, file);
   const { format, source, responseURL } = (await tsx.load(id, context, next)) as CompiledModule;
   const compiled = { format, source: source?.toString(), responseURL };

@@ -71,7 +71,7 @@ async function load(stale: Staleness): Promise<void> {
   const fail = (error: unknown): void =>
     report({ type: "load-failed", problem: describeLoadError(error, file) });
   process.on("uncaughtException", fail);
-  const commonJs = new Set(setup.entries.filter((entry) => recorder.graph[entry]));
+  const commonJs = new Set(setup.entries.filter((entry) => recorder.graph[entry]?.compiled));
   recorder.forget(stale.changed);
   void import(RENEW + JSON.stringify(stale));
   try {

@@ -1,8 +1,8 @@
 // A spare runs the packages that the last good code imported, so that a save does not wait for them.
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
+
 import type { Graph } from "../graph.js";
-import { isUserFile } from "./recorder.js";
+import { fileOf, isUserFile } from "./recorder.js";
 
 const require: NodeJS.Require = createRequire(import.meta.url);
 
@@ -34,5 +34,5 @@ export async function preloadThroughTsx(graph: Graph): Promise<void> {
 
 function packagesOf(graph: Graph): string[] {
   const targets = Object.values(graph).flatMap(({ imports }) => Object.values(imports).map(({ id }) => id));
-  return [...new Set(targets)].filter((id) => !isUserFile(id.startsWith("file:") ? fileURLToPath(id) : id));
+  return [...new Set(targets)].filter((id) => !isUserFile(fileOf(id)));
 }

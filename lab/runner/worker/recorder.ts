@@ -9,6 +9,11 @@ const OWN_FOLDER: string = fileURLToPath(new URL("../../..", import.meta.url));
 /** What `import "hooklab"` means in a webhook: this running copy, installed beside it or not. */
 export const AUTHORING_URL: string = new URL("../../authoring/index.js", import.meta.url).href;
 
+/** The file behind a module's id. For a CommonJS file that an ES module imports, tsx puts a query in the path. */
+export function fileOf(id: string): string {
+  return id.startsWith("file:") ? fileURLToPath(id.replace(/%3Ftsx-.*/, "")) : id;
+}
+
 const webhookFolders: string[] = [];
 
 /** A webhook may itself lie under node_modules, as hooklab's examples do once it is installed. */

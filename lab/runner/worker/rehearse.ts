@@ -12,7 +12,7 @@ import { preloadThroughTsx } from "./preload.js";
 import { REHEARSAL } from "./specifiers.js";
 
 export async function rehearse({ entries, graph, preload }: WorkerSetup): Promise<void> {
-  const commonJs = entries.find((entry) => graph[entry]);
+  const commonJs = entries.find((entry) => graph[entry]?.compiled);
   const compiler = commonJs ? rehearseCommonJs(commonJs) : import(`${REHEARSAL}${randomUUID()}.ts`);
   if (preload !== "none") await preloadThroughTsx(graph);
   await compileWithoutRunning(entries.map((entry) => pathToFileURL(entry).href).filter((url) => graph[url]));
