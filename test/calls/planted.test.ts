@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith, save } from "../support/cli.js";
 import { startDev } from "../support/dev.js";
@@ -43,7 +43,8 @@ const secret = (name, value) =>
 test("no file or output of the lab holds a planted token, password or Secret value", async () => {
   const own = { "webhook.ts": WEBHOOK, "examples/denied.json": secret("denied", PLANTED.inExample) };
   const cwd = folderWith(own);
-  const dev = await startDev(cwd);
+  const temporary = folderWith();
+  const dev = await startDev(cwd, [], { TMPDIR: temporary });
   onTestFinished(() => dev.stop());
   const pod = JSON.stringify({
     apiVersion: "v1",
@@ -79,18 +80,45 @@ test("no file or output of the lab holds a planted token, password or Secret val
       ].join("\n---\n"),
     ),
     dev.run(["try", "--json", "-"], [secret("new", PLANTED.value), pod].join("\n---\n")),
-    ...["calls", "calls --json", "calls --name kept --save fixture.json", "replay", "replay --json"].map(
-      (line) => dev.run(line.split(" ")),
-    ),
+    dev.run(["why", "-"], secret("new", PLANTED.value)),
+    ...[
+      "doctor",
+      "calls",
+      "calls --json",
+      "calls --name kept --save fixture.json",
+      "replay",
+      "replay --json",
+    ].map((line) => dev.run(line.split(" "))),
   ]);
   expect(commands.filter(({ exitCode }) => exitCode === 2)).toEqual([]);
-  const files = readdirSync(cwd, { recursive: true }).filter(
-    (name) => !(name in own) && statSync(join(cwd, name)).isFile(),
+  const filesIn = (folder) =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
+  // etcd is the cluster's own store of its Secrets. It is private and goes when the lab does.
+  const files = [...filesIn(cwd), ...filesIn(temporary)].filter(
+    (path) => !(relative(cwd, path) in own) && !path.includes("/etcd-data/"),
   );
-  expect(files).toEqual(expect.arrayContaining([".hooklab/calls.jsonl", "fixture.json"]));
+  expect(files).toEqual(
+    expect.arrayContaining([join(cwd, ".hooklab/calls.jsonl"), join(cwd, "fixture.json")]),
+  );
+
+  const askDashboard = async (method, params) => {
+    const url = new URL(dev.ready.dashboard);
+    url.pathname = `/api/${method}`;
+    const headers = { origin: url.origin, "content-type": "application/json" };
+    const text = await (await fetch(url, { method: "POST", headers, body: JSON.stringify(params) })).text();
+    expect(text).toMatch(/^\{"result"/);
+    return [`the dashboard's ${method}`, text];
+  };
+  const ids = dev.events.filter(({ event }) => event === "call").map(({ id }) => id);
   const places = [
-    ...files.map((name) => [name, readFileSync(join(cwd, name), "latin1")]),
+    ...files.map((path) => [path, readFileSync(path, "latin1")]),
     ...commands.map(({ command, stdout, stderr }) => [command, stdout + stderr]),
+    ...(await Promise.all(
+      ids.flatMap((id) => [askDashboard("call", { id }), askDashboard("replay", { id })]),
+    )),
+    await askDashboard("update", { cursor: -1 }),
     ["dev", JSON.stringify(dev.events) + dev.stderr()],
   ];
 
