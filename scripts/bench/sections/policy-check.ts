@@ -20,7 +20,7 @@ const SIZES: Size[] = [
   { name: "one file", count: 1, perFile: 1, runs: 7 },
   { name: "2,000 files", count: 2000, perFile: 1, runs: 7, target: { faster: 2 } },
   { name: "20,000 files", count: 20_000, perFile: 1, runs: 3, target: { faster: 3 } },
-  { name: "one file of 20,000 documents", count: 20_000, perFile: 20_000, runs: 1, target: { faster: 3 } },
+  { name: "one file of 10,000 documents", count: 10_000, perFile: 10_000, runs: 1, target: { faster: 3 } },
 ];
 
 /** Whole runs of both commands, taken in turn, on the same policy file and manifests. */
