@@ -13,7 +13,8 @@ import type { Survey } from "./survey.js";
 import { type Answer, callOnce, type Destination } from "./wire.js";
 
 // A webhook is expected to answer in milliseconds, and every matching request waits for it.
-const SLOW_MS = 1000;
+const SLOW_MS = 900;
+const SLOW_SHARE_OF_TIMEOUT = 0.4;
 
 /** Calls a webhook from this machine. Gives what is wrong with it, or else an account of what passed. */
 export async function probeDirectly(
@@ -35,14 +36,17 @@ export async function probeDirectly(
   if (symptoms[0]) return symptoms.find(({ doubt }) => !doubt) ?? symptoms[0];
 
   const [question, answer] = [questions[0] as Question, results[0] as Answer];
-  if (answer.ms >= SLOW_MS) {
+  const timeoutMs = patient.timeoutSeconds * 1000;
+  const slowMs = Math.min(SLOW_MS, timeoutMs * SLOW_SHARE_OF_TIMEOUT);
+  if (answer.ms >= slowMs) {
     // Once may be a cold start.
     const again = await ask(question);
     if ("cause" in again) return again;
-    if (again.ms >= SLOW_MS) {
+    if (again.ms >= slowMs) {
       const times = `${formatMs(answer.ms)} and ${formatMs(again.ms)}`;
       return {
         cause: "latency",
+isRisk: again.ms < timeoutMs,
         evidence: `Two replies to ${question.about} took ${times}. The timeout is ${patient.timeoutSeconds} s.`,
       };
     }

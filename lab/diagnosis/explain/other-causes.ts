@@ -83,6 +83,13 @@ export const VAGUE_CAUSES = {
     tell: 'The end of the message is the body of the reply, or "unknown" when that is not plain text. `hooklab doctor` shows the status.',
     fix: "Answer 200 even to refuse, with `allowed: false`. Under `failurePolicy: Ignore` an error status admits the object.",
   },
+  "policy-denied": {
+    signatures: ["ValidatingAdmissionPolicy '…' with binding '…' denied request"],
+    isOrdinary: true,
+    summary: "A ValidatingAdmissionPolicy refused the object, before any validating webhook",
+    tell: "It is CEL inside the apiserver: `kubectl get validatingadmissionpolicy NAME -o yaml` shows it.",
+    fix: "Change the object as the message asks.",
+  },
   forbidden: {
     signatures: ['is forbidden: User "…" cannot'],
     isOrdinary: true,
