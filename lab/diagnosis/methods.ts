@@ -1,4 +1,5 @@
 import type { Lab } from "../session/lab.js";
+import { serialQueue } from "../system/serial-queue.js";
 import type { DoctorReport } from "./doctor/finding.js";
 import type { Place } from "./registered.js";
 import type { WhyParams, WhyReport } from "./why/why.js";
@@ -14,8 +15,10 @@ export function diagnosisMethods(lab: Lab): DiagnosisMethods {
 
 /** Each loads on first use, so that a lab starts no slower for them. */
 export function methodsAt(place: Place): DiagnosisMethods {
+  // Two runs at once would take each other's deletions for their own.
+  const inTurn = serialQueue();
   return {
     doctor: async () => (await import("./doctor/doctor.js")).doctor(place),
-    why: async (params) => (await import("./why/why.js")).why(place, params),
+    why: (params) => inTurn(async () => (await import("./why/why.js")).why(place, params)),
   };
 }

@@ -57,19 +57,31 @@ describe("injected faults", () => {
     expect(clinic.logged).toEqual([]);
   });
 
-  test.each(FAULTS)("$name is named by doctor, and by explain from the apiserver's words", async ({ name, signature }) => {
-    await clinic.lab.methods.injectFault({ name });
-    const [found, { message }] = await Promise.all([causes(), createObject(clinic.lab.cluster, pod(), { dryRun: true })]);
-    expect(found).toEqual([name]);
-    if (signature) expect(explain(message).map((cause) => cause.name)).toContain(name);
-  });
+  test.each(FAULTS)(
+    "$name is named by doctor, and by explain from the apiserver's words",
+    async ({ name, signature }) => {
+      await clinic.lab.methods.injectFault({ name });
+      const [found, { message }] = await Promise.all([
+        causes(),
+        createObject(clinic.lab.cluster, pod(), { dryRun: true }),
+      ]);
+      expect(found).toEqual([name]);
+      if (signature) expect(explain(message).map((cause) => cause.name)).toContain(name);
+    },
+  );
 
   test("only the hook that has the fault is blamed", async () => {
     await clinic.lab.methods.injectFault({ name: "wrong-uid", hook: "check.example.com" });
     const { stdout, exitCode } = await clinic.run(["doctor", "--json"]);
     expect(exitCode).toBe(1);
     expect(JSON.parse(stdout).findings).toMatchObject([
-      { webhook: "check.example.com", cause: "wrong-uid", from: "this machine", evidence: expect.stringContaining("response.uid is"), fix: expect.stringContaining("request.uid") },
+      {
+        webhook: "check.example.com",
+        cause: "wrong-uid",
+        from: "this machine",
+        evidence: expect.stringContaining("response.uid is"),
+        fix: expect.stringContaining("request.uid"),
+      },
     ]);
   });
 
@@ -85,8 +97,18 @@ describe("injected faults", () => {
     const report = JSON.parse(stdout);
     expect(exitCode).toBe(1);
     expect(report.findings).toMatchObject([
-      { webhook: "change.example.com", severity: "error", cause: "refuse", evidence: expect.stringContaining("The apiserver answers") },
-      { webhook: "check.example.com", severity: "warning", cause: "refuse", evidence: expect.stringContaining("could not be tested") },
+      {
+        webhook: "change.example.com",
+        severity: "error",
+        cause: "refuse",
+        evidence: expect.stringContaining("The apiserver answers"),
+      },
+      {
+        webhook: "check.example.com",
+        severity: "warning",
+        cause: "refuse",
+        evidence: expect.stringContaining("could not be tested"),
+      },
     ]);
     expect(report.notes).toEqual([expect.stringContaining("Authentication and authorization webhooks")]);
   });
@@ -107,7 +129,15 @@ describe("breakage made by hand", () => {
     ["http-404", "url", () => `${clinic.lab.url}/elsewhere`],
   ])("%s, from a patch of clientConfig.%s", async (cause, field, value) => {
     const body = [{ op: "add", path: `/webhooks/0/clientConfig/${field}`, value: await value() }];
-    const patched = await clinic.run(["kubectl", "patch", "validatingwebhookconfiguration", "hooklab", "--type=json", "-p", JSON.stringify(body)]);
+    const patched = await clinic.run([
+      "kubectl",
+      "patch",
+      "validatingwebhookconfiguration",
+      "hooklab",
+      "--type=json",
+      "-p",
+      JSON.stringify(body),
+    ]);
     expect(patched.exitCode).toBe(0);
     const found = await findings();
     expect(found).toMatchObject([{ webhook: "check.example.com", cause }]);
@@ -124,19 +154,34 @@ describe("breakage made by hand", () => {
     ["unsupported-patch-type", { does: "media-type" }],
     ["http-500", { does: "read-object", rules: rule({ operations: ["CREATE", "DELETE"] }) }],
     ["patch-wrong-type", { does: "number-label", rules: rule({ resources: ["configmaps"] }) }],
-    ["match-condition-error", { matchConditions: [{ name: "team", expression: "object.metadata.labels.team == 'a'" }] }],
+    [
+      "match-condition-error",
+      { matchConditions: [{ name: "team", expression: "object.metadata.labels.team == 'a'" }] },
+    ],
     ["wrong-uid", { does: "wrong-uid", failurePolicy: "Ignore" }],
   ])("%s, in somebody else's mutator", async (cause, webhook) => {
-    await clinic.register({ mutating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, ...webhook }] });
-    expect(await findings()).toMatchObject([{ webhook: "theirs.example.com", configuration: "by-hand", cause }]);
+    await clinic.register({
+      mutating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, ...webhook }],
+    });
+    expect(await findings()).toMatchObject([
+      { webhook: "theirs.example.com", configuration: "by-hand", cause },
+    ]);
   });
 
   test.each([
     ["a denial", { does: "deny" }],
     ["a wrong uid in v1beta1", { does: "wrong-uid", admissionReviewVersions: ["v1beta1"] }],
-    ["a crash on what a condition keeps away", { does: "read-annotation", matchConditions: [{ name: "has", expression: "has(object.metadata.annotations)" }] }],
+    [
+      "a crash on what a condition keeps away",
+      {
+        does: "read-annotation",
+        matchConditions: [{ name: "has", expression: "has(object.metadata.annotations)" }],
+      },
+    ],
   ])("%s is no finding", async (_, webhook) => {
-    await clinic.register({ validating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, ...webhook }] });
+    await clinic.register({
+      validating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, ...webhook }],
+    });
     expect(await findings()).toEqual([]);
   });
 
@@ -157,13 +202,22 @@ describe("breakage made by hand", () => {
   });
 
   test("a resource that the cluster lacks is named with the nearest", async () => {
-    await clinic.register({ validating: [{ name: "theirs.example.com", rules: rule({ resources: ["deployment"] }) }] });
-    expect(await findings()).toMatchObject([{ cause: "unknown-resource", fix: expect.stringContaining('"deployments" in group "apps"') }]);
+    await clinic.register({
+      validating: [{ name: "theirs.example.com", rules: rule({ resources: ["deployment"] }) }],
+    });
+    expect(await findings()).toMatchObject([
+      { cause: "unknown-resource", fix: expect.stringContaining('"deployments" in group "apps"') },
+    ]);
   });
 });
 
 describe("Service references", () => {
-  const service = (name, spec) => ({ apiVersion: "v1", kind: "Service", metadata: { name, namespace: "hooks" }, spec });
+  const service = (name, spec) => ({
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name, namespace: "hooks" },
+    spec,
+  });
   const through = (name, more = {}) => ({
     service: { name, namespace: "hooks", ...more },
     caBundle: caBundleOf(clinic.lab.authority),
@@ -185,7 +239,16 @@ describe("Service references", () => {
     ["service-port-missing", "empty", { port: 8443 }],
     ["no-endpoints", "empty", {}],
   ])("%s", async (cause, name, more) => {
-    await clinic.register({ validating: [{ name: "theirs.example.com", ...ownPods, failurePolicy: "Ignore", clientConfig: through(name, more) }] });
+    await clinic.register({
+      validating: [
+        {
+          name: "theirs.example.com",
+          ...ownPods,
+          failurePolicy: "Ignore",
+          clientConfig: through(name, more),
+        },
+      ],
+    });
     expect(await causes()).toEqual([cause]);
   });
 
@@ -199,11 +262,18 @@ describe("Service references", () => {
   });
 
   test("the certificate must name the Service", async () => {
-    const proper = await startStranger(await issueCertificate(clinic.lab.authority, { hosts: ["local.hooks.svc"] }));
+    const proper = await startStranger(
+      await issueCertificate(clinic.lab.authority, { hosts: ["local.hooks.svc"] }),
+    );
     clinic.lab.onClose(proper.close);
-    for (const [{ port }, expected] of [[clinic.stranger, ["wrong-san"]], [proper, []]] as const) {
+    for (const [{ port }, expected] of [
+      [clinic.stranger, ["wrong-san"]],
+      [proper, []],
+    ] as const) {
       const clientConfig = through("local", { port, path: "/theirs/allow" });
-      await clinic.register({ validating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, clientConfig }] });
+      await clinic.register({
+        validating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, clientConfig }],
+      });
       expect(await causes()).toEqual(expected);
     }
   });
@@ -215,22 +285,40 @@ describe("Service references", () => {
       connection: cluster.connection,
       expect: cluster.expect.bind(cluster),
       request: (method, path, options) =>
-        cluster.request(method, path, path.includes("/services/") ? { headers: { "impersonate-user": "nobody" } } : options),
+        cluster.request(
+          method,
+          path,
+          path.includes("/services/") ? { headers: { "impersonate-user": "nobody" } } : options,
+        ),
     });
     const { doctor } = await import("../../lab/diagnosis/doctor/doctor.js");
     const clientConfig = through("local", { port: clinic.stranger.port });
-    for (const [failurePolicy, cause] of [["Fail", "wrong-san"], ["Ignore", "failing-open"]]) {
-      await clinic.register({ validating: [{ name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, failurePolicy, clientConfig }] });
+    for (const [failurePolicy, cause] of [
+      ["Fail", "wrong-san"],
+      ["Ignore", "failing-open"],
+    ]) {
+      await clinic.register({
+        validating: [
+          { name: "theirs.example.com", namespaceSelector: NOT_SYSTEM, failurePolicy, clientConfig },
+        ],
+      });
       const report = await doctor({ cluster: blind, namespace: "default", context: "theirs" });
-      expect(report.findings).toMatchObject([{ webhook: "theirs.example.com", cause, from: "the apiserver" }]);
-      expect(report.webhooks.find(({ webhook }) => webhook === "theirs.example.com").probes[0]).toMatchObject({ from: "this machine", result: "skipped" });
+      expect(report.findings).toMatchObject([
+        { webhook: "theirs.example.com", cause, from: "the apiserver" },
+      ]);
+      expect(report.webhooks.find(({ webhook }) => webhook === "theirs.example.com").probes[0]).toMatchObject(
+        { from: "this machine", result: "skipped" },
+      );
     }
   });
 });
 
 describe("every kind of hook", () => {
-  const use = (parent, names) => clinic.lab.workspace.use([moduleBackend(names.map((name) => packageFile(parent, name)))]);
-  const examples = readdirSync(packageFile("build")).filter((name) => readdirSync(packageFile("build", name)).includes("webhook.ts"));
+  const use = (parent, names) =>
+    clinic.lab.workspace.use([moduleBackend(names.map((name) => packageFile(parent, name)))]);
+  const examples = readdirSync(packageFile("build")).filter((name) =>
+    readdirSync(packageFile("build", name)).includes("webhook.ts"),
+  );
 
   test("the examples are healthy", async () => {
     await use("build", examples);
@@ -244,18 +332,31 @@ describe("every kind of hook", () => {
   test.each(["handler-crash", "http-500", "expired-cert"])("%s is found in each", async (name) => {
     await clinic.lab.methods.injectFault({ name });
     const report = await clinic.lab.methods.doctor({}).finally(() => clinic.lab.methods.clearFaults({}));
-    expect(report.findings.map(({ webhook, cause }) => [webhook, cause])).toEqual(report.webhooks.map(({ webhook }) => [webhook, name]));
+    expect(report.findings.map(({ webhook, cause }) => [webhook, cause])).toEqual(
+      report.webhooks.map(({ webhook }) => [webhook, name]),
+    );
   });
 
   test("a converter that answers with no body", async () => {
-    const undo = clinic.lab.dispatcher.intercept(async ({ call }, next) => (call.hook.kind === "converting" ? { status: 200, body: "" } : next()));
+    const undo = clinic.lab.dispatcher.intercept(async ({ call }, next) =>
+      call.hook.kind === "converting" ? { status: 200, body: "" } : next(),
+    );
     expect(await findings().finally(undo)).toMatchObject([{ kind: "converting", cause: "empty-body" }]);
   });
 
   test("a token webhook that answers in another version, or with 401", async () => {
-    const body = JSON.stringify({ apiVersion: "authentication.k8s.io/v1beta1", kind: "TokenReview", status: {} });
-    for (const [status, cause] of [[200, "wrong-review-version"], [401, "http-401"]] as const) {
-      const undo = clinic.lab.dispatcher.intercept(async ({ call }, next) => (call.hook.kind === "authenticating" ? { status, body } : next()));
+    const body = JSON.stringify({
+      apiVersion: "authentication.k8s.io/v1beta1",
+      kind: "TokenReview",
+      status: {},
+    });
+    for (const [status, cause] of [
+      [200, "wrong-review-version"],
+      [401, "http-401"],
+    ] as const) {
+      const undo = clinic.lab.dispatcher.intercept(async ({ call }, next) =>
+        call.hook.kind === "authenticating" ? { status, body } : next(),
+      );
       expect(await findings().finally(undo)).toMatchObject([{ kind: "authenticating", cause }]);
     }
   });

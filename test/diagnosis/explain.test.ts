@@ -10,25 +10,55 @@ const x509 = (text) => posted(`tls: failed to verify certificate: x509: ${text}`
 const invalid = (text) => failed(`received invalid webhook response: ${text}`);
 const denied = (text) => `admission webhook "pods.example.com" denied the request${text}`;
 const converted = (text) => `conversion webhook for example.com/v1, Kind=Widget ${text}`;
-const missing = (path) => `Internal error occurred: add operation does not apply: doc is missing path: "${path}": missing value`;
+const missing = (path) =>
+  `Internal error occurred: add operation does not apply: doc is missing path: "${path}": missing value`;
 const names = (text) => explain(text).map(({ name }) => name);
 
 const SAMPLES: [string, string[]][] = [
   [invalid('expected response.uid="7c1f", got "9a2b"'), ["wrong-uid"]],
   [invalid('expected response.uid="7c1f", got ""'), ["missing-uid"]],
-  [invalid("expected webhook response of admission.k8s.io/v1, Kind=AdmissionReview, got /, Kind="), ["missing-kind", "missing-api-version"]],
-  [invalid("expected webhook response of admission.k8s.io/v1, Kind=AdmissionReview, got /, Kind=AdmissionReview"), ["missing-api-version"]],
+  [
+    invalid("expected webhook response of admission.k8s.io/v1, Kind=AdmissionReview, got /, Kind="),
+    ["missing-kind", "missing-api-version"],
+  ],
+  [
+    invalid(
+      "expected webhook response of admission.k8s.io/v1, Kind=AdmissionReview, got /, Kind=AdmissionReview",
+    ),
+    ["missing-api-version"],
+  ],
   [invalid("webhook returned response.patchType but not response.patch"), ["patch-type-without-patch"]],
   [invalid("validating webhook may not return response.patchType"), ["patch-from-validator"]],
   [failed('unsupported patch type "application/json-patch+json"'), ["unsupported-patch-type"]],
   [called("illegal base64 data at input byte 57"), ["patch-not-base64"]],
-  [called("converting (v1.AdmissionReview) to (v1beta1.AdmissionReview): unknown conversion"), ["wrong-review-version"]],
-  [called("json: cannot unmarshal string into Go struct field AdmissionResponse.response.allowed of type bool"), ["wrong-field-type"]],
+  [
+    called("converting (v1.AdmissionReview) to (v1beta1.AdmissionReview): unknown conversion"),
+    ["wrong-review-version"],
+  ],
+  [
+    called(
+      "json: cannot unmarshal string into Go struct field AdmissionResponse.response.allowed of type bool",
+    ),
+    ["wrong-field-type"],
+  ],
   [called("couldn't get version/kind; json parse error: unexpected end of JSON input"), ["broken-json"]],
-  [called('an error on the server ("dial tcp 10.0.0.9:5432: connect: connection refused") has prevented the request from succeeding'), ["http-500"]],
+  [
+    called(
+      'an error on the server ("dial tcp 10.0.0.9:5432: connect: connection refused") has prevented the request from succeeding',
+    ),
+    ["http-500"],
+  ],
   [called("unknown"), ["http-status"]],
-  [called("unexpected error when reading response body. Please retry. Original error: context deadline exceeded"), ["hang"]],
-  [posted("context deadline exceeded"), ["hang", "stalled-handshake", "unreachable", "retried-until-timeout"]],
+  [
+    called(
+      "unexpected error when reading response body. Please retry. Original error: context deadline exceeded",
+    ),
+    ["hang"],
+  ],
+  [
+    posted("context deadline exceeded"),
+    ["hang", "stalled-handshake", "unreachable", "retried-until-timeout"],
+  ],
   [posted("net/http: TLS handshake timeout"), ["stalled-handshake"]],
   [posted("dial tcp 10.0.0.7:443: connect: connection refused"), ["refuse", "lockout"]],
   [posted("dial tcp 10.0.0.7:443: i/o timeout"), ["unreachable"]],
@@ -39,21 +69,38 @@ const SAMPLES: [string, string[]][] = [
   [posted("tls: failed to parse certificate from server: x509: negative serial number"), ["negative-serial"]],
   [x509("certificate relies on legacy Common Name field, use SANs instead"), ["cn-only"]],
   [x509("certificate signed by unknown authority"), ["unknown-ca", "missing-intermediate"]],
-  [x509('certificate signed by unknown authority (possibly because of "x509: ECDSA verification failure")'), ["unknown-ca"]],
-  [x509("certificate has expired or is not yet valid: current time 2026-03-02T10:00:00Z is after 2026-03-01T10:00:00Z"), ["expired-cert", "expired-ca"]],
+  [
+    x509('certificate signed by unknown authority (possibly because of "x509: ECDSA verification failure")'),
+    ["unknown-ca"],
+  ],
+  [
+    x509(
+      "certificate has expired or is not yet valid: current time 2026-03-02T10:00:00Z is after 2026-03-01T10:00:00Z",
+    ),
+    ["expired-cert", "expired-ca"],
+  ],
   [x509("cannot validate certificate for 10.0.0.7 because it doesn't contain any IP SANs"), ["wrong-san"]],
   [missing("/metadata/annotations/seen"), ["patch-missing-parent"]],
   [missing("/metadata/labels/example.com/team"), ["patch-unescaped-slash", "patch-missing-parent"]],
   ['Pod "web" is invalid: spec.containers[2].name: Duplicate value: "sidecar"', ["not-idempotent"]],
-  [`pods "web" is forbidden: expression 'object.metadata.labels['a'] == 'b'' resulted in error: no such key: labels`, ["match-condition-error"]],
+  [
+    `pods "web" is forbidden: expression 'object.metadata.labels['a'] == 'b'' resulted in error: no such key: labels`,
+    ["match-condition-error"],
+  ],
   [denied(" without explanation"), ["denied-without-explanation"]],
   [denied(": the registry said: connect: connection refused"), ["denied"]],
   [denied(": the handler threw TypeError: x is null"), ["handler-crash"]],
-  [converted("failed: 0-length response with status code: 200 and content type: application/json"), ["empty-body"]],
+  [
+    converted("failed: 0-length response with status code: 200 and content type: application/json"),
+    ["empty-body"],
+  ],
   [converted("failed: no port in address"), ["conversion-failed"]],
   [converted("returned 0 objects, expected 2"), ["conversion-wrong-count"]],
   ["error: You must be logged in to the server (Unauthorized)", ["unauthorized"]],
-  ["Unable to connect to the server: x509: certificate signed by unknown authority", ["apiserver-unreachable"]],
+  [
+    "Unable to connect to the server: x509: certificate signed by unknown authority",
+    ["apiserver-unreachable"],
+  ],
 ];
 
 describe.each(SAMPLES)("%s", (message, causes) => {
@@ -72,9 +119,14 @@ describe.each(SAMPLES)("%s", (message, causes) => {
 
 test("wrapping at any width changes nothing", () => {
   fc.assert(
-    fc.property(fc.constantFrom(...SAMPLES), fc.integer({ min: 5, max: 120 }), fc.constantFrom("\n", "\r\n    ", "\n> ", " │\n│ "), ([message, causes], width, gap) => {
-      expect(names(message.replace(new RegExp(`.{${width}}`, "g"), `$&${gap}`))).toEqual(causes);
-    }),
+    fc.property(
+      fc.constantFrom(...SAMPLES),
+      fc.integer({ min: 5, max: 120 }),
+      fc.constantFrom("\n", "\r\n    ", "\n> ", " │\n│ "),
+      ([message, causes], width, gap) => {
+        expect(names(message.replace(new RegExp(`.{${width}}`, "g"), `$&${gap}`))).toEqual(causes);
+      },
+    ),
     { seed: 7, numRuns: 300 },
   );
 });
@@ -85,9 +137,17 @@ test("each error of a log is explained, once", () => {
 });
 
 test("a hint is one line, and an ordinary refusal gets none", () => {
-  expect(hintFor(invalid('expected response.uid="a", got "b"'))).toMatch(/^[^\n]*\(wrong-uid\)\. Copy `request\.uid`[^\n]*$/);
-  expect(hintFor(x509("certificate signed by unknown authority"))).toContain("(unknown-ca), or else missing-intermediate");
-  const ordinary = [denied(": x509: certificate signed by unknown authority"), 'Pod "a" is invalid: spec.containers: Required value', ""];
+  expect(hintFor(invalid('expected response.uid="a", got "b"'))).toMatch(
+    /^[^\n]*\(wrong-uid\)\. Copy `request\.uid`[^\n]*$/,
+  );
+  expect(hintFor(x509("certificate signed by unknown authority"))).toContain(
+    "(unknown-ca), or else missing-intermediate",
+  );
+  const ordinary = [
+    denied(": x509: certificate signed by unknown authority"),
+    'Pod "a" is invalid: spec.containers: Required value',
+    "",
+  ];
   expect(ordinary.map(hintFor)).toEqual([undefined, undefined, undefined]);
 });
 
@@ -97,17 +157,27 @@ describe("the command, with no lab", () => {
   test("takes words, and says how to tell the causes apart", async () => {
     const { stdout, exitCode } = await run(["x509:", "certificate", "signed", "by", "unknown", "authority"]);
     expect(exitCode).toBe(0);
-    expect(stdout).toMatch(/^2 causes fit[\s\S]*unknown-ca: [\s\S]*tell +`openssl s_client[\s\S]*hooklab fault missing-intermediate/);
+    expect(stdout).toMatch(
+      /^2 causes fit[\s\S]*unknown-ca: [\s\S]*tell +`openssl s_client[\s\S]*hooklab fault missing-intermediate/,
+    );
   });
 
   test("takes standard input", async () => {
     const { stdout } = await run(["--json"], posted("EOF"));
-    expect(JSON.parse(stdout).causes).toMatchObject([{ name: "closed-early", fix: expect.stringContaining("90 s") }]);
+    expect(JSON.parse(stdout).causes).toMatchObject([
+      { name: "closed-early", fix: expect.stringContaining("90 s") },
+    ]);
   });
 
   test("exits 1 for text that it does not know, and 2 for none", async () => {
     const [unknown, none] = await Promise.all([run(["hello"]), run([])]);
-    expect([unknown.exitCode, unknown.stdout]).toEqual([1, expect.stringContaining("No known webhook error")]);
-    expect([none.exitCode, none.stderr]).toEqual([2, expect.stringContaining("There is no text to explain.")]);
+    expect([unknown.exitCode, unknown.stdout]).toEqual([
+      1,
+      expect.stringContaining("No known webhook error"),
+    ]);
+    expect([none.exitCode, none.stderr]).toEqual([
+      2,
+      expect.stringContaining("There is no text to explain."),
+    ]);
   });
 });

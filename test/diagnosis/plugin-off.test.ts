@@ -12,6 +12,9 @@ test("doctor and why both name an admission plugin that is off", async () => {
     const { findings } = await methods.doctor({});
     expect(findings).toMatchObject([{ cause: "admission-plugin-off", severity: "error" }]);
     const [report] = await methods.why({ manifests: manifestsOf(pod()) });
-    expect(report).toMatchObject({ outcome: "admitted", hooks: [{ called: false, excludedBy: "plugin-off" }] });
+    expect(report).toMatchObject({
+      outcome: "admitted",
+      hooks: [{ called: false, excludedBy: "plugin-off" }],
+    });
   }
 });

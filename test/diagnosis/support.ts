@@ -3,7 +3,11 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { methodsAt } from "../../lab/diagnosis/methods.js";
-import { ADMISSION_KINDS, configurationOf, configurationsPath } from "../../lab/registration/configurations.js";
+import {
+  ADMISSION_KINDS,
+  configurationOf,
+  configurationsPath,
+} from "../../lab/registration/configurations.js";
 import { settle } from "../../lab/registration/settle.js";
 import { EventStream } from "../../lab/session/events.js";
 import { openLab } from "../../lab/session/open-lab.js";
@@ -12,7 +16,9 @@ import { folderWith, hooklab } from "../support/cli.js";
 
 const BY_HAND = { "made-by": "hand" };
 
-export const CREATE_PODS = [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods"] }];
+export const CREATE_PODS = [
+  { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods"] },
+];
 
 export function pod(metadata = {}) {
   const spec = { containers: [{ name: "app", image: "app:1" }] };
@@ -66,11 +72,19 @@ export async function openClinic(options = {}) {
     run: (args, input = "") => hooklab(args, { cwd: directory, input }),
     /** Runs a command far from the lab, which it knows only as a context. */
     runElsewhere: (args, input = "") =>
-      hooklab([...args, "--context", "hooklab"], { cwd: folderWith(), input, env: { KUBECONFIG: lab.kubeconfig } }),
+      hooklab([...args, "--context", "hooklab"], {
+        cwd: folderWith(),
+        input,
+        env: { KUBECONFIG: lab.kubeconfig },
+      }),
     /** It changes with every write to a webhook configuration. */
     async configurationVersions() {
-      const lists = await Promise.all(ADMISSION_KINDS.map((kind) => cluster.expect<any>("GET", configurationsPath(kind))));
-      return lists.flatMap(({ items }) => items.map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`));
+      const lists = await Promise.all(
+        ADMISSION_KINDS.map((kind) => cluster.expect<any>("GET", configurationsPath(kind))),
+      );
+      return lists.flatMap(({ items }) =>
+        items.map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`),
+      );
     },
   };
 }
@@ -81,7 +95,9 @@ const patching = (operations) => ({
 });
 
 const relabel = (object, change) =>
-  object?.metadata ? patching([{ op: "add", path: "/metadata/labels", value: { ...object.metadata.labels, ...change } }]) : {};
+  object?.metadata
+    ? patching([{ op: "add", path: "/metadata/labels", value: { ...object.metadata.labels, ...change } }])
+    : {};
 
 const RESPONSES = {
   allow: () => ({}),
@@ -93,7 +109,10 @@ const RESPONSES = {
   "number-label": () => patching([{ op: "add", path: "/metadata/labels", value: { tier: 1 } }]),
   "read-object": ({ object }) => ({ allowed: Boolean(object.metadata.name) }),
   "read-annotation": ({ object }) => ({ allowed: Boolean(object.metadata.annotations.owner) }),
-  "url-safe": () => ({ patchType: "JSONPatch", patch: Buffer.from('[{"op":"add","path":"/x","value":"?????"}]').toString("base64url") }),
+  "url-safe": () => ({
+    patchType: "JSONPatch",
+    patch: Buffer.from('[{"op":"add","path":"/x","value":"?????"}]').toString("base64url"),
+  }),
   "type-only": () => ({ patchType: "JSONPatch" }),
   "media-type": () => ({ ...patching([]), patchType: "application/json-patch+json" }),
   "wrong-uid": () => ({ uid: "other" }),
@@ -115,5 +134,10 @@ export async function startStranger(credentials) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
-  return { called, port, url: `https://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
+  return {
+    called,
+    port,
+    url: `https://127.0.0.1:${port}`,
+    close: () => server.close().closeAllConnections(),
+  };
 }

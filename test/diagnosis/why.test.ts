@@ -11,13 +11,20 @@ import { CREATE_PODS, manifestsOf, openClinic, pod } from "./support.js";
 
 let clinic: Awaited<ReturnType<typeof openClinic>>;
 
-const namespace = (name, labels = {}) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name, labels } });
+const namespace = (name, labels = {}) => ({
+  apiVersion: "v1",
+  kind: "Namespace",
+  metadata: { name, labels },
+});
 const stored = { name: "stored", namespace: "prod", labels: { tier: "db" } };
 const deployment = {
   apiVersion: "apps/v1",
   kind: "Deployment",
   metadata: stored,
-  spec: { selector: { matchLabels: { a: "b" } }, template: { metadata: { labels: { a: "b" } }, spec: pod().spec } },
+  spec: {
+    selector: { matchLabels: { a: "b" } },
+    template: { metadata: { labels: { a: "b" } }, spec: pod().spec },
+  },
 };
 const autoscaler = (version, metadata) => ({
   apiVersion: `autoscaling/${version}`,
@@ -25,14 +32,21 @@ const autoscaler = (version, metadata) => ({
   metadata,
   spec: { maxReplicas: 2, scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "stored" } },
 });
-const clusterRole = (metadata) => ({ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata });
+const clusterRole = (metadata) => ({
+  apiVersion: "rbac.authorization.k8s.io/v1",
+  kind: "ClusterRole",
+  metadata,
+});
 const rule = (changes) => [{ ...CREATE_PODS[0], ...changes }];
 const condition = (name, expression) => ({ name, expression });
 
 /** The answers for one object, by the first part of each hook's name. */
 async function ask(object, choice = {}, methods = clinic.lab.methods) {
   const [report] = await methods.why({ manifests: manifestsOf(object), ...choice });
-  return { ...report, ...Object.fromEntries(report.hooks.map((one) => [one.hook.split(".")[0], one])) } as any;
+  return {
+    ...report,
+    ...Object.fromEntries(report.hooks.map((one) => [one.hook.split(".")[0], one])),
+  } as any;
 }
 
 beforeAll(async () => {
@@ -70,7 +84,10 @@ describe("on the lab's cluster", () => {
         { name: "label.example.com", objectSelector: { matchLabels: { tier: "db" } } },
         {
           name: "cel.example.com",
-          matchConditions: [condition("named", "object.metadata.name == 'web' // fine"), condition("big", "size(object.spec.containers) > 1")],
+          matchConditions: [
+            condition("named", "object.metadata.name == 'web' // fine"),
+            condition("big", "size(object.spec.containers) > 1"),
+          ],
         },
       ],
     });
@@ -82,7 +99,11 @@ describe("on the lab's cluster", () => {
       [false, "rules", 'its rule is for the API groups ["apps"], and pods are in ""'],
       [false, "rules", "its rule for pods is for the operations DELETE, not CREATE"],
       [false, "scope", "its rule for pods has scope Cluster, and pods are namespaced"],
-      [false, "namespaceSelector", 'the namespace "default" has no label env, and the selector needs env=prod'],
+      [
+        false,
+        "namespaceSelector",
+        'the namespace "default" has no label env, and the selector needs env=prod',
+      ],
       [false, "objectSelector", "the object has tier=web, and the selector needs tier=db"],
       [false, "matchConditions", 'the condition "big" (size(object.spec.containers) > 1) is false'],
     ]);
@@ -92,7 +113,9 @@ describe("on the lab's cluster", () => {
   test("leaves no configuration behind", async () => {
     const before = await clinic.configurationVersions();
     await ask(pod());
-    await expect(ask({ apiVersion: "v1", kind: "Pdo" })).rejects.toThrow('test.yaml:1: The cluster has no kind "Pdo"');
+    await expect(ask({ apiVersion: "v1", kind: "Pdo" })).rejects.toThrow(
+      'test.yaml:1: The cluster has no kind "Pdo"',
+    );
     expect(await clinic.configurationVersions()).toEqual(before);
   });
 
@@ -108,15 +131,33 @@ describe("on the lab's cluster", () => {
 
   test("another version matches unless matchPolicy is Exact", async () => {
     const rules = rule({ apiGroups: ["autoscaling"], resources: ["horizontalpodautoscalers"] });
-    await clinic.register({ validating: [{ name: "any.example.com", rules }, { name: "exact.example.com", rules, matchPolicy: "Exact" }] });
+    await clinic.register({
+      validating: [
+        { name: "any.example.com", rules },
+        { name: "exact.example.com", rules, matchPolicy: "Exact" },
+      ],
+    });
     const { any, exact } = await ask(autoscaler("v2", { name: "new" }));
     expect(any.called).toBe(true);
-    expect(exact.reason).toBe("its rule is for autoscaling/v1, the request is in autoscaling/v2, and matchPolicy is Exact");
+    expect(exact.reason).toBe(
+      "its rule is for autoscaling/v1, the request is in autoscaling/v2, and matchPolicy is Exact",
+    );
   });
 
   test("webhook configurations are exempt", async () => {
-    await clinic.register({ validating: [{ name: "all.example.com", rules: rule({ apiGroups: ["admissionregistration.k8s.io"], resources: ["*"] }) }] });
-    const { all } = await ask({ apiVersion: "admissionregistration.k8s.io/v1", kind: "ValidatingWebhookConfiguration", metadata: { name: "x" } });
+    await clinic.register({
+      validating: [
+        {
+          name: "all.example.com",
+          rules: rule({ apiGroups: ["admissionregistration.k8s.io"], resources: ["*"] }),
+        },
+      ],
+    });
+    const { all } = await ask({
+      apiVersion: "admissionregistration.k8s.io/v1",
+      kind: "ValidatingWebhookConfiguration",
+      metadata: { name: "x" },
+    });
     expect(all).toMatchObject({ called: false, excludedBy: "exempt" });
   });
 
@@ -141,30 +182,54 @@ describe("on the lab's cluster", () => {
     await clinic.register({ mutating: [{ name: "first.example.com", does: "deny" }], validating });
     const { first, last } = await ask(pod());
     expect(first).toMatchObject({ called: true, decision: "denied" });
-    expect(last).toMatchObject({ called: false, excludedBy: "not-reached", reason: expect.stringContaining("first.example.com") });
+    expect(last).toMatchObject({
+      called: false,
+      excludedBy: "not-reached",
+      reason: expect.stringContaining("first.example.com"),
+    });
 
     await clinic.register({ validating });
-    expect(await ask(pod())).toMatchObject({ outcome: "refused", no: { decision: "denied" }, last: { called: true } });
+    expect(await ask(pod())).toMatchObject({
+      outcome: "refused",
+      no: { decision: "denied" },
+      last: { called: true },
+    });
   });
 
   test.each([
     ["Ignore", "admitted", "Ignore skips the hook"],
     ["Fail", "refused", "Fail refuses the request"],
   ])("a condition that cannot be evaluated under %s", async (failurePolicy, outcome, effect) => {
-    const matchConditions = [condition("fine", "true"), condition("team", "object.metadata.labels.team == 'a'")];
+    const matchConditions = [
+      condition("fine", "true"),
+      condition("team", "object.metadata.labels.team == 'a'"),
+    ];
     await clinic.register({ validating: [{ name: "cel.example.com", failurePolicy, matchConditions }] });
     const answer = await ask(pod());
     expect(answer.outcome).toBe(outcome);
-    expect(answer.cel.reason).toBe(`the condition "team" (object.metadata.labels.team == 'a') cannot be evaluated, so failurePolicy ${effect}`);
+    expect(answer.cel.reason).toBe(
+      `the condition "team" (object.metadata.labels.team == 'a') cannot be evaluated, so failurePolicy ${effect}`,
+    );
   });
 
   test("--as reaches conditions, and a user with no role reaches no hook", async () => {
     await clinic.register({
-      validating: [{ name: "cel.example.com", matchConditions: [condition("others", "request.userInfo.username != 'alice'")] }],
+      validating: [
+        {
+          name: "cel.example.com",
+          matchConditions: [condition("others", "request.userInfo.username != 'alice'")],
+        },
+      ],
     });
     expect((await ask(pod())).cel.called).toBe(true);
-    expect((await ask(pod(), { as: "alice" })).cel).toMatchObject({ called: false, excludedBy: "matchConditions" });
-    expect((await ask(pod(), { as: "bob" })).cel).toMatchObject({ excludedBy: "not-reached", reason: expect.stringContaining('User "bob" cannot create') });
+    expect((await ask(pod(), { as: "alice" })).cel).toMatchObject({
+      called: false,
+      excludedBy: "matchConditions",
+    });
+    expect((await ask(pod(), { as: "bob" })).cel).toMatchObject({
+      excludedBy: "not-reached",
+      reason: expect.stringContaining('User "bob" cannot create'),
+    });
   });
 
   test("what cannot be dry-run is reasoned, and a condition then stays open", async () => {
@@ -177,8 +242,15 @@ describe("on the lab's cluster", () => {
       ],
     });
     clinic.stranger.called.length = 0;
-    for (const [object, choice] of [[pod(), { operation: "DELETE" }], [pod(stored), { subresource: "exec" }]]) {
-      expect(await ask(object, choice)).toMatchObject({ outcome: "not-sent", plain: { called: true, basis: "reasoning" }, cel: { called: null } });
+    for (const [object, choice] of [
+      [pod(), { operation: "DELETE" }],
+      [pod(stored), { subresource: "exec" }],
+    ]) {
+      expect(await ask(object, choice)).toMatchObject({
+        outcome: "not-sent",
+        plain: { called: true, basis: "reasoning" },
+        cel: { called: null },
+      });
     }
     const manifests = manifestsOf(namespace("soon", { env: "prod" }), pod({ namespace: "soon" }));
     const [, inFutureNamespace] = await clinic.lab.methods.why({ manifests });
@@ -187,7 +259,10 @@ describe("on the lab's cluster", () => {
   });
 
   test("a DELETE is only a dry run", async () => {
-    expect(await ask(pod(stored), { operation: "DELETE" })).toMatchObject({ outcome: "admitted", cel: { called: true } });
+    expect(await ask(pod(stored), { operation: "DELETE" })).toMatchObject({
+      outcome: "admitted",
+      cel: { called: true },
+    });
     const kept = await clinic.lab.cluster.expect("GET", "/api/v1/namespaces/prod/pods/stored");
     expect(kept.metadata.deletionTimestamp).toBeUndefined();
   });
@@ -205,19 +280,29 @@ describe("on another cluster", () => {
     const writes = async () =>
       (await clinic.lab.cluster.expect<string>("GET", "/metrics", { headers: { accept: "text/plain" } }))
         .split("\n")
-        .filter((line) => /^apiserver_request_total.*dry_run="".*webhookconfigurations.*verb="(POST|PUT|PATCH|APPLY|DELETE)"/.test(line));
+        .filter((line) =>
+          /^apiserver_request_total.*dry_run="".*webhookconfigurations.*verb="(POST|PUT|PATCH|APPLY|DELETE)"/.test(
+            line,
+          ),
+        );
     const before = await writes();
     // Another request at the same moment would make the count inconclusive.
     await expect.poll(async () => (await ask(pod(), {}, clinic.foreign)).yes.called).toBe(true);
     const { no, two } = await ask(pod(), {}, clinic.foreign);
     expect(no).toMatchObject({ called: false, reason: expect.stringContaining('"db"') });
-    expect(two).toMatchObject({ called: false, reason: expect.stringContaining('not determined: its matchConditions "a" (true), "b" (false)') });
+    expect(two).toMatchObject({
+      called: false,
+      reason: expect.stringContaining('not determined: its matchConditions "a" (true), "b" (false)'),
+    });
     expect(before).not.toEqual([]);
     expect(await writes()).toEqual(before);
   });
 
   test("the command takes --context", async () => {
-    const { stdout, exitCode } = await clinic.runElsewhere(["why", "-", "--json"], JSON.stringify(pod({ name: "db" })));
+    const { stdout, exitCode } = await clinic.runElsewhere(
+      ["why", "-", "--json"],
+      JSON.stringify(pod({ name: "db" })),
+    );
     expect(exitCode).toBe(0);
     expect(JSON.parse(stdout).results[0].hooks[0]).toMatchObject({ hook: "yes.example.com", called: false });
   });
@@ -234,12 +319,25 @@ test("reasoning agrees with the apiserver, for random webhooks and requests", as
       ...["In", "NotIn"].map((operator) => ({ matchExpressions: [{ key, operator, values }] })),
       ...["Exists", "DoesNotExist"].map((operator) => ({ matchExpressions: [{ key, operator }] })),
     );
-  const resources = ["pods", "deployments", "horizontalpodautoscalers", "namespaces", "clusterroles", "events", "pods/eviction", "deployments/scale", "pods/status"];
+  const resources = [
+    "pods",
+    "deployments",
+    "horizontalpodautoscalers",
+    "namespaces",
+    "clusterroles",
+    "events",
+    "pods/eviction",
+    "deployments/scale",
+    "pods/status",
+  ];
   const rules = fc.record({
     apiGroups: orAll(some("", "apps", "autoscaling", "rbac.authorization.k8s.io", "events.k8s.io")),
     apiVersions: orAll(some("v1", "v2")),
     operations: orAll(some("CREATE", "UPDATE", "DELETE")),
-    resources: fc.oneof(fc.constantFrom(["*"], ["*/*"], ["pods/*"], ["*/scale", "*/status"]), some(...resources)),
+    resources: fc.oneof(
+      fc.constantFrom(["*"], ["*/*"], ["pods/*"], ["*/scale", "*/status"]),
+      some(...resources),
+    ),
     scope: fc.constantFrom("*", "*", "Namespaced", "Cluster"),
   });
   const webhooks = (prefix, ...behaviours) =>
@@ -256,14 +354,41 @@ test("reasoning agrees with the apiserver, for random webhooks and requests", as
         { minLength: 6, maxLength: 6 },
       )
       .map((all) => all.map((webhook, index) => ({ ...webhook, name: `${prefix}${index}.example.com` })));
-  const event = (metadata) => ({ apiVersion: "v1", kind: "Event", metadata, involvedObject: { namespace: metadata.namespace } });
+  const event = (metadata) => ({
+    apiVersion: "v1",
+    kind: "Event",
+    metadata,
+    involvedObject: { namespace: metadata.namespace },
+  });
   const requests = fc
-    .record({ labels: fc.constantFrom({}, { tier: "web" }, { tier: "cache", env: "prod" }), place: fc.constantFrom("default", "prod") })
+    .record({
+      labels: fc.constantFrom({}, { tier: "web" }, { tier: "cache", env: "prod" }),
+      place: fc.constantFrom("default", "prod"),
+    })
     .chain(({ labels, place }) => {
-      const [fresh, old] = [{ name: "fresh", namespace: place, labels }, { ...stored, labels }];
+      const [fresh, old] = [
+        { name: "fresh", namespace: place, labels },
+        { ...stored, labels },
+      ];
       return fc.constantFrom<any>(
-        ...[pod(fresh), event(fresh), autoscaler("v1", fresh), autoscaler("v2", fresh), namespace("fresh", labels), clusterRole({ name: "fresh", labels })].map((object) => [object, {}]),
-        ...[pod(old), { ...deployment, metadata: old }, namespace("prod", labels), clusterRole({ name: "stored", labels }), autoscaler("v2", old)].flatMap((object) => [[object, {}], [object, { operation: "DELETE" }]]),
+        ...[
+          pod(fresh),
+          event(fresh),
+          autoscaler("v1", fresh),
+          autoscaler("v2", fresh),
+          namespace("fresh", labels),
+          clusterRole({ name: "fresh", labels }),
+        ].map((object) => [object, {}]),
+        ...[
+          pod(old),
+          { ...deployment, metadata: old },
+          namespace("prod", labels),
+          clusterRole({ name: "stored", labels }),
+          autoscaler("v2", old),
+        ].flatMap((object) => [
+          [object, {}],
+          [object, { operation: "DELETE" }],
+        ]),
         ...["status", "eviction"].map((subresource) => [pod(old), { subresource }]),
         [deployment, { subresource: "scale" }],
       );
@@ -304,7 +429,11 @@ test("reasoning agrees with the apiserver, for random webhooks and requests", as
         }
       },
     ),
-    { seed: Number(process.env.WHY_SEED ?? 20_240_607), numRuns: Number(process.env.WHY_RUNS ?? 8), endOnFailure: true },
+    {
+      seed: Number(process.env.WHY_SEED ?? 20_240_607),
+      numRuns: Number(process.env.WHY_RUNS ?? 8),
+      endOnFailure: true,
+    },
   );
   expect(tally.true).toBeGreaterThan(10);
   expect(tally.false).toBeGreaterThan(tally.null);
@@ -315,14 +444,18 @@ describe("with the lab's own hooks", () => {
 
   beforeAll(async () => {
     await clinic.register();
-    await clinic.lab.workspace.use([moduleBackend(["memory-limit", "crd-conversion", "team-access"].map((name) => example(name)))]);
+    await clinic.lab.workspace.use([
+      moduleBackend(["memory-limit", "crd-conversion", "team-access"].map((name) => example(name))),
+    ]);
     clinic.logged.length = 0;
   });
 
   test("not called and allowed look different, and nothing reaches the call log", async () => {
     const { stdout, exitCode } = await clinic.run(["why", example("memory-limit", "examples")]);
     expect(exitCode).toBe(0);
-    expect(stdout).toMatch(/not called +memlimit\.academy\.local \(validating, hooklab\) +kept out by: namespaceSelector/);
+    expect(stdout).toMatch(
+      /not called +memlimit\.academy\.local \(validating, hooklab\) +kept out by: namespaceSelector/,
+    );
     expect(stdout).toMatch(/\n {2}called +memlimit\.academy\.local \(validating, hooklab\) +→ allowed/);
     expect(stdout).toContain("The dry run was admitted unchecked: no hook was asked.");
     await ask(pod(stored), { operation: "DELETE", as: "alice", asGroups: ["team:a"] });
@@ -330,7 +463,12 @@ describe("with the lab's own hooks", () => {
   });
 
   test("a converter is called for a version that is not the stored one", async () => {
-    const backend = (version, spec) => ({ apiVersion: `academy.local/${version}`, kind: "Backend", metadata: { name: "db" }, spec });
+    const backend = (version, spec) => ({
+      apiVersion: `academy.local/${version}`,
+      kind: "Backend",
+      metadata: { name: "db" },
+      spec,
+    });
     for (const methods of [clinic.lab.methods, clinic.foreign]) {
       expect((await ask(backend("v2", { host: "db", port: 1 }), {}, methods)).backends).toMatchObject({
         called: true,
@@ -342,8 +480,14 @@ describe("with the lab's own hooks", () => {
 
   test("an authorizer is called for the users that its conditions take", async () => {
     expect((await ask(pod())).teams.reason).toContain("system:masters");
-    expect((await ask(pod(), { as: "alice" })).teams).toMatchObject({ called: false, excludedBy: "matchConditions" });
-    expect((await ask(pod(), { as: "alice", asGroups: ["team:a"] })).teams).toMatchObject({ called: true, decision: "no-opinion" });
+    expect((await ask(pod(), { as: "alice" })).teams).toMatchObject({
+      called: false,
+      excludedBy: "matchConditions",
+    });
+    expect((await ask(pod(), { as: "alice", asGroups: ["team:a"] })).teams).toMatchObject({
+      called: true,
+      decision: "no-opinion",
+    });
   });
 
   test.each([

@@ -46,7 +46,7 @@ export async function probeDirectly(
       const times = `${formatMs(answer.ms)} and ${formatMs(again.ms)}`;
       return {
         cause: "latency",
-isRisk: again.ms < timeoutMs,
+        isRisk: again.ms < timeoutMs,
         evidence: `Two replies to ${question.about} took ${times}. The timeout is ${patient.timeoutSeconds} s.`,
       };
     }

@@ -93,12 +93,10 @@ export function sendDryRun(
     return write(cluster, object, { dryRun: true, fieldManager, namespace, headers });
   }
   const path = pathOf(resource, namespace, nameOf(object));
-  // A DELETE has no field manager, but its grace period is any number.
-  if (!subresource)
-    return cluster.request("DELETE", path, {
-      headers,
-      query: { dryRun: "All", gracePeriodSeconds: `${mark}` },
-    });
+  if (!subresource) {
+    const body = { apiVersion: "v1", kind: "DeleteOptions", dryRun: Array(repeatsFor(mark)).fill("All") };
+    return cluster.request("DELETE", path, { headers, body, query: { dryRun: "All" } });
+  }
   return cluster.request(operation === "CREATE" ? "POST" : "PATCH", `${path}/${subresource}`, {
     headers,
     query: { dryRun: "All", fieldManager },
@@ -108,15 +106,15 @@ export function sendDryRun(
 
 /** Whether an admission review's `request.options` come from `sendDryRun` with this mark. */
 export function bearsMark(options: unknown, mark: number): boolean {
-  const { fieldManager, gracePeriodSeconds } = fieldsOf(options);
-  return fieldManager === managerFor(mark) || gracePeriodSeconds === mark;
+  const { fieldManager, dryRun } = fieldsOf(options);
+  return fieldManager === managerFor(mark) || (Array.isArray(dryRun) && dryRun.length === repeatsFor(mark));
 }
 
 /** The same test in CEL. It never fails, whatever the request. */
 export function markCondition(mark: number): string {
-  const is = (field: string, value: string | number): string =>
-    `(has(request.options.${field}) && request.options.${field} == ${JSON.stringify(value)})`;
-  return `request.dryRun && (${is("fieldManager", managerFor(mark))} || ${is("gracePeriodSeconds", mark)})`;
+  const byManager = `has(request.options.fieldManager) && request.options.fieldManager == "${managerFor(mark)}"`;
+  const byRepeats = `has(request.options.dryRun) && size(request.options.dryRun) == ${repeatsFor(mark)}`;
+  return `request.dryRun && (${byManager} || ${byRepeats})`;
 }
 
 /** An object's labels once the apiserver has filled in its defaults. */
@@ -132,6 +130,11 @@ export function labelsOf(object: KubeObject): Labels {
 
 function managerFor(mark: number): string {
   return `${PROBE_MANAGER}-${mark}`;
+}
+
+/** A DELETE has no field manager, and the apiserver rewrites its other options. But "All" may be repeated. */
+function repeatsFor(mark: number): number {
+  return 2 + (mark % 2);
 }
 
 function chooseOperation(
