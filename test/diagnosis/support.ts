@@ -80,7 +80,7 @@ export async function openClinic(options = {}) {
     /** It changes with every write to a webhook configuration. */
     async configurationVersions() {
       const lists = await Promise.all(
-        ADMISSION_KINDS.map((kind) => cluster.expect<any>("GET", configurationsPath(kind))),
+        ADMISSION_KINDS.map((kind) => cluster.expect("GET", configurationsPath(kind))),
       );
       return lists.flatMap(({ items }) =>
         items.map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`),
@@ -123,7 +123,7 @@ export async function startStranger(credentials) {
   const called: string[] = [];
   const server = createServer(credentials, async (incoming, outgoing) => {
     const [, name = "", does = ""] = incoming.url?.split(/[/?]/) ?? [];
-    const { apiVersion, kind, request } = (await json(incoming)) as any;
+    const { apiVersion, kind, request } = await json(incoming);
     called.push(name);
     try {
       const response = { uid: request.uid, allowed: true, ...RESPONSES[does](request) };

@@ -46,7 +46,7 @@ async function ask(object, choice = {}, methods = clinic.lab.methods) {
   return {
     ...report,
     ...Object.fromEntries(report.hooks.map((one) => [one.hook.split(".")[0], one])),
-  } as any;
+  };
 }
 
 beforeAll(async () => {
@@ -370,7 +370,7 @@ test("reasoning agrees with the apiserver, for random webhooks and requests", as
         { name: "fresh", namespace: place, labels },
         { ...stored, labels },
       ];
-      return fc.constantFrom<any>(
+      return fc.constantFrom(
         ...[
           pod(fresh),
           event(fresh),
