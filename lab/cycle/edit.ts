@@ -15,18 +15,22 @@ export interface SavedMark {
   savedAt: number;
 }
 
+let marksMade = 0;
+
 /** Appends a statement, which any TypeScript or JavaScript file can take. */
 export function appendingEdit(file: string): Edit {
   return { file, before: `${readFileSync(file, "utf8")}\n;globalThis.hooklabCycleMark = "`, after: '";\n' };
 }
 
 /** Saves a mark that no compiler can have cached, as editors do: write beside the file, then rename. */
-export function saveMark(
-  { file, before, after }: Edit,
-  mark = `z${randomBytes(4).toString("hex")}`,
-): SavedMark {
+export function saveMark({ file, before, after }: Edit, mark = newMark()): SavedMark {
   writeFileSync(`${file}~`, before + mark + after, { mode: statSync(file, { throwIfNoEntry: false })?.mode });
   const savedAt = now();
   renameSync(`${file}~`, file);
   return { mark, savedAt };
+}
+
+/** Its length varies, because Python trusts its cache of a file with the same size and second. */
+function newMark(): string {
+  return `z${randomBytes(4 + (marksMade++ % 8)).toString("hex")}`;
 }

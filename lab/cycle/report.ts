@@ -21,7 +21,7 @@ export function formatReport(report: CycleReport): string {
     compare && describeSpeedup(compare.speedup, compare.name),
   ];
   return [
-    `${report.saves} ${report.saves === 1 ? "save" : "saves"} of a copy of ${printable(report.file)}, ${formatMs(report.pauseMs)}  apart, seen in a dry run of ${printable(report.request)}`,
+    `${report.saves} ${report.saves === 1 ? "save" : "saves"} of a copy of ${printable(report.file)}, ${formatMs(report.pauseMs)} apart, seen in a dry run of ${printable(report.request)}`,
     table,
     formatHistogram(report.samples.map(({ total }) => total)),
     remarks.filter(Boolean).join("\n"),

@@ -74,7 +74,8 @@ export class Program {
     if (this.#isOver) return { message: "The program was stopped" };
     this.endpoint = endpoint;
     this.#process = spawnOwned("/bin/sh", ["-c", command], {
-      env: { ...process.env, ...env, PORT: String(port) },
+      // Python would hold back what it prints to a pipe.
+      env: { PYTHONUNBUFFERED: "1", ...process.env, ...env, PORT: String(port) },
       stdio: ["ignore", "pipe", "pipe"],
     });
     this.#observe(this.#process);
