@@ -22,14 +22,15 @@ export async function ensureServingCertificate(
   targets: readonly string[],
 ): Promise<Credentials> {
   const hosts = hostsOf(targets);
-  // Keeping the key makes a renewal the swap of one file, so no reader ever sees a mismatched pair.
   const key = readOrCreate(join(directory, "tls.key"), generateKey);
   const privateKey = parsePrivateKey(key);
   const [leaf] = parseCertificates(readIfPresent(join(directory, "tls.crt")) ?? "");
-  if (leaf && privateKey && leaf.checkPrivateKey(privateKey) && stillServes(leaf, authority, hosts)) {
+  // A renewal keeps the key and so swaps one file. Other hosts get another, or one could pose as the other.
+  const keepsKey = privateKey !== undefined && (!leaf || namesExactly(leaf, hosts));
+  if (leaf && keepsKey && leaf.checkPrivateKey(privateKey) && stillServes(leaf, authority)) {
     return { cert: leaf.toString(), key };
   }
-  const issued = await issueCertificate(authority, { hosts, key: privateKey && key });
+  const issued = await issueCertificate(authority, { hosts, key: keepsKey ? key : undefined });
   saveServingCertificate(directory, issued);
   return issued;
 }
@@ -39,11 +40,14 @@ export function saveServingCertificate(directory: string, { cert, key }: Credent
   replaceFile(join(directory, "tls.crt"), cert);
 }
 
-function stillServes(leaf: X509Certificate, authority: Credentials, hosts: string[]): boolean {
-  const { dnsNames, ipAddresses, notAfter } = summarizeCertificate(leaf);
+function namesExactly(leaf: X509Certificate, hosts: string[]): boolean {
+  const { dnsNames, ipAddresses } = summarizeCertificate(leaf);
+  return [...dnsNames, ...ipAddresses].sort().join() === hosts.toSorted().join();
+}
+
+function stillServes(leaf: X509Certificate, authority: Credentials): boolean {
   return (
-    [...dnsNames, ...ipAddresses].sort().join() === hosts.toSorted().join() &&
-    Date.parse(notAfter) - Date.now() > RENEW_BEFORE_MS &&
+    Date.parse(leaf.validTo) - Date.now() > RENEW_BEFORE_MS &&
     findCertificateProblems([leaf], { roots: parseCertificates(authority.cert) }).length === 0
   );
 }

@@ -27,6 +27,9 @@ export interface ExportPlan extends Release {
   serverArguments: string[];
 }
 
+// Each segment must be a DNS subdomain.
+const SERVICE_PATH = /^(\/[a-z0-9]+((-+|\.)[a-z0-9]+)*)*\/?$/;
+
 /** The webhook must never stand in the way of the cluster, of its certificate or of its own Pods. */
 export function exemptNamespaces(own: string, others: readonly string[]): string[] {
   return [...new Set(["kube-system", "kube-node-lease", "cert-manager", own, ...others])];
@@ -37,6 +40,12 @@ export function serviceReference(
   { path }: Pick<HookSpec, "path">,
   port: number = SERVICE_PORT,
 ): ClientConfig {
+  if (!SERVICE_PATH.test(path)) {
+    throw new LabError(
+      `The apiserver does not take the path "${path}" in a Service reference, as it does in a URL.`,
+      "Use only lower-case letters, digits, hyphens and dots between the slashes.",
+    );
+  }
   return { service: { name: plan.name, namespace: plan.namespace, path, port }, caBundle: plan.caBundle };
 }
 

@@ -132,7 +132,7 @@ export async function judgeCalls(
   if (failure) {
     throw new LabError(
       `${failure.hook ? `Hook "${failure.hook}"` : "The bundle"} failed: ${failure.message}`,
-      "If it works under `hooklab dev`, it needs a file that the bundle lacks: add that with --include.",
+      "Try the example under `hooklab dev`. If it works there, the bundle may lack a file: add it with --include.",
     );
   }
   if (broken)

@@ -114,10 +114,17 @@ describe("the serving certificate on disk", async () => {
     expect(await ensureServingCertificate(folder, authority, ["localhost"])).toEqual(leaf);
   });
 
+  it("never shares a key between two Services", async () => {
+    const folder = folderWith();
+    const first = await ensureServingCertificate(folder, authority, ["a.red.svc"]);
+    expect((await ensureServingCertificate(folder, authority, ["b.blue.svc"])).key).not.toBe(first.key);
+  });
+
   it("survives an editor's CRLF and byte-order mark", async () => {
     const folder = folderWith();
     const leaf = await ensureServingCertificate(folder, authority, ["localhost"]);
     save(join(folder, "tls.crt"), `\ufeff${leaf.cert.replaceAll("\n", "\r\n")}`);
-    expect(await ensureServingCertificate(folder, authority, ["localhost"])).toEqual(leaf);
+    save(join(folder, "tls.key"), `\ufeff${leaf.key.replaceAll("\n", "\r\n")}`);
+    expect((await ensureServingCertificate(folder, authority, ["localhost"])).cert).toBe(leaf.cert);
   });
 });

@@ -141,6 +141,7 @@ it("replaces its own earlier files, but not one that the user edited", async () 
 
 it.each([
   [["--name=My_Hook"], podHook("return allow();"), '"My_Hook" cannot name a Service'],
+  [[], podHook("return allow();").replace('"/a"', '"/check_Pods"'), 'does not take the path "/check_Pods"'],
   [[], podHook("return allow();").replace('"pods"', '"pod"'), 'Did you mean "pods"?'],
   [
     [],
