@@ -36,7 +36,12 @@ export function controlMethods(lab: Lab): ControlMethods {
       if (awaitRoles && controlPlane) await awaitBootstrap(lab.cluster, lab.signal);
       return { url, kubeconfig, hooks: workspace.hooks, access: controlPlane?.access, context };
     },
-    try: ({ manifests, namespace }) => reportOn(lab, manifests, namespace),
+    async try({ manifests, namespace }) {
+      const reports = await reportOn(lab, manifests, namespace);
+      if (!(await lab.methods.listFaults()).mystery) return reports;
+      // During a mystery drill, only what kubectl would show.
+      return reports.map(({ hint, hooks, ...report }) => report);
+    },
     ...faultMethods(lab),
     ...diagnosisMethods(lab),
     ...courseMethods(lab),

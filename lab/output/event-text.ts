@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { formatFaultEvent } from "../faults/fault-text.js";
 import { formatAudit } from "../policy/audit/report.js";
 import type {
   CallEvent,
@@ -32,6 +33,8 @@ export function formatEvent(event: LabEvent): string {
       return printableBlock(event.text, colour.dim("│ "));
     case "audit":
       return formatAudit(event);
+    case "fault":
+      return formatFaultEvent(event);
     default:
       return "";
   }
