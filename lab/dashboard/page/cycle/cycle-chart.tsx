@@ -22,10 +22,16 @@ export function CycleChart({ saves }: { saves: ReloadEvent[] }): VNode {
   const plot = useRef<uPlot | undefined>(undefined);
   const [pointedAt, setPointedAt] = useState<number | null>(null);
   const theme = useTheme();
+  const plotted = useRef(saves);
+  plotted.current = saves;
 
   useLayoutEffect(() => {
     const element = holder.current as HTMLDivElement;
-    const chart = new uPlot(optionsFor(element, setPointedAt), stacked(saves), element);
+    const labelOf = (slot: number): string => {
+      const save = plotted.current[slot - 1];
+      return save ? `v${save.version}` : "";
+    };
+    const chart = new uPlot(optionsFor(element, labelOf, setPointedAt), stacked(saves), element);
     const observer = new ResizeObserver(() => chart.setSize({ width: element.clientWidth, height: HEIGHT }));
     observer.observe(element);
     plot.current = chart;
@@ -60,7 +66,7 @@ function stacked(saves: ReloadEvent[]): uPlot.AlignedData {
   return [saves.map((_, index) => index + 1), ...totals.reverse()];
 }
 
-function optionsFor(element: HTMLElement, onPoint: (index: number | null) => void): uPlot.Options {
+function optionsFor(element: HTMLElement, labelOf: (slot: number) => string, onPoint: (index: number | null) => void): uPlot.Options {
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--${name.toLowerCase()}`);
   const axis: uPlot.Axis = {
@@ -84,7 +90,7 @@ function optionsFor(element: HTMLElement, onPoint: (index: number | null) => voi
       y: { range: (_chart, _least, most) => [0, most * 1.1] },
     },
     axes: [
-      { ...axis, size: 24, grid: { show: false }, incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500] },
+      { ...axis, size: 24, grid: { show: false }, incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500], values: (_chart, slots) => slots.map(labelOf) },
       {
         ...axis,
         size: 68,
