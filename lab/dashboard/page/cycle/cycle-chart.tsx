@@ -66,7 +66,11 @@ function stacked(saves: ReloadEvent[]): uPlot.AlignedData {
   return [saves.map((_, index) => index + 1), ...totals.reverse()];
 }
 
-function optionsFor(element: HTMLElement, labelOf: (slot: number) => string, onPoint: (index: number | null) => void): uPlot.Options {
+function optionsFor(
+  element: HTMLElement,
+  labelOf: (slot: number) => string,
+  onPoint: (index: number | null) => void,
+): uPlot.Options {
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--${name.toLowerCase()}`);
   const axis: uPlot.Axis = {
@@ -90,7 +94,13 @@ function optionsFor(element: HTMLElement, labelOf: (slot: number) => string, onP
       y: { range: (_chart, _least, most) => [0, most * 1.1] },
     },
     axes: [
-      { ...axis, size: 24, grid: { show: false }, incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500], values: (_chart, slots) => slots.map(labelOf) },
+      {
+        ...axis,
+        size: 24,
+        grid: { show: false },
+        incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500],
+        values: (_chart, slots) => slots.map(labelOf),
+      },
       {
         ...axis,
         size: 68,

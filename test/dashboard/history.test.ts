@@ -1,0 +1,43 @@
+import { expect, it } from "vitest";
+import { History } from "../../lab/dashboard/history.js";
+import { EventStream } from "../../lab/session/events.js";
+
+function historyOf(limits?) {
+  const events = new EventStream();
+  const history = new History(events, limits);
+  let id = 0;
+  const call = (size = 0) => events.emit({ event: "call", id: ++id, request: "x".repeat(size) });
+  return { events, history, call };
+}
+
+it("gives a reader only what is new to it", () => {
+  const { history, call, events } = historyOf();
+  call();
+  events.emit({ event: "notice", message: "early" });
+  const { cursor } = history.since(-1);
+  call();
+  expect(history.since(cursor)).toMatchObject({ calls: [{ id: 2 }], events: [] });
+  expect(history.since(-1)).toMatchObject({ calls: [{ id: 1 }, { id: 2 }], events: [{ message: "early" }] });
+});
+
+it("forgets the oldest calls by count and by size, however far behind a reader is", () => {
+  const { history, call } = historyOf({ calls: 5, bytes: 10_000 });
+  for (let count = 0; count < 100; count++) call();
+  expect(history.since(0).calls.map(({ id }) => id)).toEqual([96, 97, 98, 99, 100]);
+  for (let count = 0; count < 3; count++) call(4000);
+  expect(history.since(0)).toMatchObject({ oldestCall: 102, calls: [{ id: 102 }, { id: 103 }] });
+  expect(history.findCall(101)).toBeUndefined();
+  expect(history.findCall(103).request).toHaveLength(4000);
+});
+
+it("keeps a compile error through any amount of output and other errors", () => {
+  const { history, events } = historyOf();
+  events.emit({ event: "error", during: "load", message: "Unexpected token" });
+  for (let count = 0; count < 1000; count++) {
+    events.emit({ event: "error", during: "call", message: "crashed" });
+    events.emit({ event: "output", stream: "stdout", text: "x".repeat(5000) });
+  }
+  const kept = history.since(0).events;
+  expect(kept).toContainEqual(expect.objectContaining({ event: "blocked", message: "Unexpected token" }));
+  expect(JSON.stringify(kept).length).toBeLessThan(500_000);
+});
