@@ -32,7 +32,7 @@ export type CallMethods = {
 
 export function callMethods({ lab, history }: Site): CallMethods {
   const find = (id: number): CallEvent => {
-    const call = history.findCall(id);
+    const call = history.calls.find(id);
     if (call) return call;
     throw new LabError(`Call #${id} is no longer kept here.`, `Look in the call log: hooklab calls ${id}`);
   };

@@ -1,6 +1,8 @@
 import { basename, dirname } from "node:path";
+import type { Manifest } from "../cluster/objects.js";
 import type { ControlMethods } from "../control/methods.js";
 import type { MethodContext } from "../control/protocol.js";
+import type { WhyReport } from "../diagnosis/why/why.js";
 import { parseManifests } from "../manifests/parse.js";
 import { LabError } from "../system/errors.js";
 import type { TrialReport } from "../trial/report.js";
@@ -11,8 +13,13 @@ import type { Greeting, Update } from "./protocol.js";
 import { nextUpdate } from "./updates.js";
 
 // Named one by one, because others are not for a page: `status` gives the admin's token.
-const PASSED_ON = ["audit", "courseCheck"] as const;
+const PASSED_ON = ["doctor", "audit", "courseCheck"] as const;
 type PassedOn = Pick<ControlMethods, (typeof PASSED_ON)[number]>;
+
+interface Pasted {
+  text: string;
+  namespace?: string;
+}
 
 /** All that the page may ask. */
 export type PageMethods = CallMethods &
@@ -20,7 +27,8 @@ export type PageMethods = CallMethods &
     greet(params: object): Greeting;
     /** A negative cursor gets everything at once. */
     update(params: { cursor: number }, context: MethodContext): Promise<Update>;
-    try(params: { text: string; namespace?: string }): Promise<TrialReport[]>;
+    try(params: Pasted): Promise<TrialReport[]>;
+    why(params: Pasted): Promise<WhyReport[]>;
   };
 
 export function pageMethods(site: Site, passes: Passes): PageMethods {
@@ -31,10 +39,13 @@ export function pageMethods(site: Site, passes: Passes): PageMethods {
     ...callMethods(site),
     greet: () => ({ folder, context: lab.context, pass: passes.issue(), origins }),
     update: ({ cursor }, { signal }) => nextUpdate(site, cursor, signal),
-    try({ text, namespace }) {
-      const manifests = parseManifests(text, "manifest");
-      if (manifests.length === 0) throw new LabError("There is no object to try.", "Paste YAML or JSON.");
-      return lab.methods.try({ manifests, namespace });
-    },
+    try: (pasted) => lab.methods.try(readPasted(pasted)),
+    why: (pasted) => lab.methods.why(readPasted(pasted)),
   };
+}
+
+function readPasted({ text, namespace }: Pasted): { manifests: Manifest[]; namespace?: string } {
+  const manifests = parseManifests(text, "manifest");
+  if (manifests.length === 0) throw new LabError("There is no object to try.", "Paste YAML or JSON.");
+  return { manifests, namespace };
 }

@@ -14,7 +14,6 @@ export type CallRow = Pick<
   | "namespace"
   | "name"
   | "user"
-  | "dryRun"
   | "decision"
   | "message"
   | "ms"

@@ -1,12 +1,15 @@
+import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
+import { CallStore } from "../../lab/dashboard/call-store.js";
 import { History } from "../../lab/dashboard/history.js";
 import { EventStream } from "../../lab/session/events.js";
 
 function historyOf(limits?) {
   const events = new EventStream();
-  const history = new History(events, limits);
+  const history = new History(events, new CallStore(limits));
   let id = 0;
-  const call = (size = 0) => events.emit({ event: "call", id: ++id, request: "x".repeat(size) });
+  const call = (size = 0) =>
+    events.emit({ event: "call", id: ++id, request: randomBytes(size).toString("hex") });
   return { events, history, call };
 }
 
@@ -21,13 +24,15 @@ it("gives a reader only what is new to it", () => {
 });
 
 it("forgets the oldest calls by count and by size, however far behind a reader is", () => {
-  const { history, call } = historyOf({ calls: 5, bytes: 10_000 });
-  for (let count = 0; count < 100; count++) call();
+  const { history, call } = historyOf({ calls: 5, bytes: 700_000 });
+  for (let count = 0; count < 100; count++) call(10_000);
   expect(history.since(0).calls.map(({ id }) => id)).toEqual([96, 97, 98, 99, 100]);
-  for (let count = 0; count < 3; count++) call(4000);
-  expect(history.since(0)).toMatchObject({ oldestCall: 102, calls: [{ id: 102 }, { id: 103 }] });
-  expect(history.findCall(101)).toBeUndefined();
-  expect(history.findCall(103).request).toHaveLength(4000);
+  for (let count = 0; count < 3; count++) call(300_000);
+  call(1);
+  expect(history.since(0)).toMatchObject({ oldestCall: 102, calls: [{ id: 102 }, { id: 103 }, { id: 104 }] });
+  expect(history.calls.find(101)).toBeUndefined();
+  expect(history.calls.find(103).request).toHaveLength(600_000);
+  expect(history.calls.find(104).request).toHaveLength(2);
 });
 
 it("keeps a compile error through any amount of output and other errors", () => {

@@ -17,6 +17,13 @@ export function trySuite(world) {
     );
   });
 
+  it("says why each other hook was skipped", async () => {
+    await tryText(world, pod("elsewhere", { namespace: "default" }));
+    await textOf(world.card("Pod default/elsewhere")).toMatch(
+      /Other hooks.*limits\.test\.local\s+validating\s+not called\s+[^\n]*academy/s,
+    );
+  });
+
   it("reads a manifest as editors save it, and names the line of a broken one", async () => {
     const yaml = "\ufeff---\r\napiVersion: v1\r\nkind: ConfigMap\r\nmetadata:\r\n  name: plain\r\n---\r\n";
     await world.page.getByLabel("Namespace").fill("tenant");

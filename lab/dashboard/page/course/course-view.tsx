@@ -4,8 +4,9 @@ import { ask } from "../link/api.js";
 import { useNewest } from "../link/store.js";
 import { useTask } from "../link/use-task.js";
 import { Card, Facts } from "../parts/layout.js";
-import { Markdown, Sentence } from "../parts/markdown.js";
+import { Markdown } from "../parts/markdown.js";
 import { Badge, Empty, ProblemNote, type Tone } from "../parts/notes.js";
+import { Sentence } from "../parts/sentence.js";
 
 const OUTCOME_TONES: Record<CheckResult["outcome"], Tone> = {
   passed: "good",

@@ -7,13 +7,6 @@ export function Markdown({ text }: { text: string }): VNode {
   return <div class="prose">{drawAll(Lexer.lex(text))}</div>;
 }
 
-/** A sentence of the lab's, in which backticks mark code. */
-export function Sentence({ text }: { text: string }): VNode {
-  return (
-    <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
-  );
-}
-
 function drawAll(tokens: Token[]): ComponentChild[] {
   return tokens.map((token) => draw(token as MarkedToken));
 }

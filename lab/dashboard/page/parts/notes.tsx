@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { CallEvent, Decision } from "../../../session/events.js";
 import type { Problem } from "../../../system/errors.js";
 import type { Verdict } from "../../../trial/verdict.js";
+import { Sentence } from "./sentence.js";
 
 export type Tone = "good" | "bad" | "warn" | "info" | "fault" | "quiet";
 
@@ -46,8 +47,14 @@ export function ProblemNote({
   if (!problem) return null;
   return (
     <div class={`note ${tone}`} role="alert">
-      <p>{problem.message}</p>
-      {problem.fix && <p class="fix">{problem.fix}</p>}
+      <p>
+        <Sentence text={problem.message} />
+      </p>
+      {problem.fix && (
+        <p class="fix">
+          <Sentence text={problem.fix} />
+        </p>
+      )}
       {problem.stack && <pre>{problem.stack}</pre>}
     </div>
   );

@@ -1,12 +1,19 @@
 import type { VNode } from "preact";
+import type { HookAnswer } from "../../../diagnosis/why/decide.js";
+import type { WhyReport } from "../../../diagnosis/why/why.js";
 import type { HookReport, TrialReport } from "../../../trial/report.js";
 import { Diff } from "../parts/code.js";
 import { qualifiedName } from "../parts/format.js";
 import { Card } from "../parts/layout.js";
-import { Trouble, VerdictBadge } from "../parts/notes.js";
+import { Badge, ProblemNote, Trouble, VerdictBadge } from "../parts/notes.js";
+import { Sentence } from "../parts/sentence.js";
 
-export function TrialCard({ report }: { report: TrialReport }): VNode {
-  const { kind, operation, verdict, message, warnings, hooks = [] } = report;
+export function TrialCard({ report, why }: { report: TrialReport; why?: WhyReport }): VNode {
+  const { kind, operation, verdict, message, hint, warnings, hooks = [] } = report;
+  const others =
+    why?.hooks.filter(
+      (other) => !hooks.some(({ hook, kind }) => hook === other.hook && kind === other.kind),
+    ) ?? [];
   const tools = (
     <>
       <span class="muted">{operation}</span>
@@ -17,6 +24,7 @@ export function TrialCard({ report }: { report: TrialReport }): VNode {
     <Card title={`${kind} ${qualifiedName(report)}`} tools={tools}>
       <div class="body">
         {message && <p class="message">{message}</p>}
+        {hint && <ProblemNote problem={{ message: hint }} tone="warn" />}
         {verdict === "not-called" && <p>Admitted, but none of the lab's hooks was asked.</p>}
         <Trouble of={{ warnings }} />
         {hooks.length > 0 && (
@@ -27,6 +35,16 @@ export function TrialCard({ report }: { report: TrialReport }): VNode {
                 <CalledHook key={index} report={hook} />
               ))}
             </ol>
+          </>
+        )}
+        {others.length > 0 && (
+          <>
+            <h3>Other hooks</h3>
+            <ul class="hooks">
+              {others.map((answer, index) => (
+                <OtherHook key={index} answer={answer} />
+              ))}
+            </ul>
           </>
         )}
       </div>
@@ -49,6 +67,26 @@ function CalledHook({ report }: { report: HookReport }): VNode {
           <Diff text={secondDiff} />
         </div>
       )}
+    </li>
+  );
+}
+
+/** One that was skipped, or one whose call the lab did not see: it failed on the way, or is served elsewhere. */
+function OtherHook({ answer: { hook, kind, called, decision, reason } }: { answer: HookAnswer }): VNode {
+  const verdict = called === false ? "not-called" : decision;
+  return (
+    <li>
+      <div class="row">
+        <strong>{hook}</strong> <span class="muted">{kind}</span>
+        {verdict ? (
+          <VerdictBadge verdict={verdict} />
+        ) : (
+          <Badge tone="info">{called ? "called" : "unknown"}</Badge>
+        )}
+      </div>
+      <p class="muted">
+        <Sentence text={reason} />
+      </p>
     </li>
   );
 }

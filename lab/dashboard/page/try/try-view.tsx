@@ -23,9 +23,17 @@ export function TryView(): VNode {
   const [draft, setDraft] = useState(lastDraft);
   lastDraft = draft;
   const { value: reports, problem, isRunning, run } = useTask<Result<"try">>();
+  const why = useTask<Result<"why">>();
   const submit = (event: Event): void => {
     event.preventDefault();
-    run((signal) => ask("try", { text: draft.text, namespace: draft.namespace.trim() || undefined }, signal));
+    const pasted = { text: draft.text, namespace: draft.namespace.trim() || undefined };
+    why.cancel();
+    run(async (signal) => {
+      const tried = await ask("try", pasted, signal);
+      // Afterwards, so that the verdict does not wait for it.
+      why.run((signal) => ask("why", pasted, signal));
+      return tried;
+    });
   };
   return (
     <div class="try">
@@ -59,8 +67,9 @@ export function TryView(): VNode {
       <section class="stack" aria-label="Results" aria-live="polite" aria-busy={isRunning}>
         <ProblemNote problem={problem} />
         {reports?.map((report, index) => (
-          <TrialCard key={index} report={report} />
+          <TrialCard key={index} report={report} why={why.value?.[index]} />
         ))}
+        <ProblemNote problem={why.problem} tone="warn" />
         {!reports && !problem && (
           <Empty title="Ask the cluster">
             Paste a manifest and start a dry run. You get the apiserver's verdict, the hooks that it called,
