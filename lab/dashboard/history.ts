@@ -1,6 +1,6 @@
 import type { EventStream, LabEvent } from "../session/events.js";
 import { CallStore, shorten } from "./call-store.js";
-import { type Changes, type KeptEvent, keepEvent } from "./protocol.js";
+import { type Changes, type KeptEvent, keepEvent, type News } from "./protocol.js";
 
 const LONGEST_OUTPUT_LINE = 2000;
 const MOST_EXAMPLES_PER_SAVE = 10;
@@ -43,8 +43,8 @@ export class History {
     } else this.#keep(event);
   }
 
-  #keep<Event extends Pick<KeptEvent, "event">>(event: Event): void {
-    const kept = { ...event, order: ++this.#cursor, at: Date.now() } as KeptEvent;
+  #keep(event: News): void {
+    const kept = { ...event, order: ++this.#cursor, at: Date.now() };
     this.#events.set(kept.event, keepEvent(this.#events.get(kept.event), kept));
   }
 }

@@ -23,7 +23,9 @@ export type CallRow = Pick<
 /** An error that holds until a later save mends it, which a flood of other errors must not push out. */
 export type BlockedEvent = Omit<ErrorEvent, "event"> & { event: "blocked" };
 
-export type KeptEvent = (Exclude<LabEvent, CallEvent> | BlockedEvent) & {
+export type News = Exclude<LabEvent, CallEvent> | BlockedEvent;
+
+export type KeptEvent = News & {
   /** Its place among all events of this run. */
   order: number;
   /** Milliseconds since the epoch. */
