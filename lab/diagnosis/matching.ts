@@ -20,6 +20,7 @@ export interface Exclusion {
   by:
     | "exempt"
     | "plugin-off"
+    | "not-registered"
     | "rules"
     | "scope"
     | "namespaceSelector"

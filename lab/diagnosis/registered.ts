@@ -1,4 +1,5 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
+import type { HookSpec } from "../authoring/hook-spec.js";
 import type { ClusterClient } from "../cluster/client.js";
 import {
   ADMISSION_KINDS,
@@ -9,6 +10,7 @@ import {
 } from "../registration/configurations.js";
 import { PROBE_LABEL } from "../registration/settle.js";
 import type { Lab } from "../session/lab.js";
+import { LabError } from "../system/errors.js";
 
 /** The cluster under examination. */
 export interface Place {
@@ -35,18 +37,29 @@ export const DEFINITIONS_PATH = "/apis/apiextensions.k8s.io/v1/customresourcedef
 /** Every admission webhook on the cluster, in the order in which the apiserver consults them. */
 export async function listAdmissionHooks(cluster: ClusterClient): Promise<AdmissionHook[]> {
   const byKind = ADMISSION_KINDS.map(async (kind) => {
-    const { items } = await cluster.expect<{ items: WebhookConfiguration[] }>(
+    const { ok, body, message } = await cluster.request<{ items: WebhookConfiguration[] }>(
       "GET",
       configurationsPath(kind),
       { query: { labelSelector: `!${PROBE_LABEL}` } },
     );
-    return items
+    if (!ok) throw new LabError(message, "Use a context whose user may list webhook configurations.");
+    return body.items
       .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
       .flatMap(({ metadata, webhooks = [] }) =>
         webhooks.map((webhook, index) => ({ kind, configuration: metadata.name, index, webhook })),
       );
   });
   return (await Promise.all(byKind)).flat();
+}
+
+/** The hooks that the lab serves and that are not among those found on the cluster. */
+export function unregisteredHooks(
+  { lab }: Place,
+  found: readonly Pick<HookSpec, "name" | "kind">[],
+): HookSpec[] {
+  return (lab?.workspace.hooks ?? []).filter(
+    (hook) => !found.some(({ name, kind }) => name === hook.name && kind === hook.kind),
+  );
 }
 
 export function storageVersionOf({ spec }: V1CustomResourceDefinition): string {

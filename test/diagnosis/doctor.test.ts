@@ -1,9 +1,13 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { applyManifests, createObject } from "../../lab/cluster/apply.js";
+import { doctor } from "../../lab/diagnosis/doctor/doctor.js";
 import { explain } from "../../lab/diagnosis/explain/explain.js";
+import { execBackend } from "../../lab/external/exec-backend.js";
 import { FAULTS } from "../../lab/faults/table.js";
+import { policyBackend } from "../../lab/policy/backend.js";
 import { settle } from "../../lab/registration/settle.js";
 import { moduleBackend } from "../../lab/runner/module-backend.js";
 import { findFreePort } from "../../lab/system/free-port.js";
@@ -11,6 +15,7 @@ import { packageFile } from "../../lab/system/package-files.js";
 import { createAuthority } from "../../pki/authority.js";
 import { caBundleOf } from "../../pki/credentials.js";
 import { issueCertificate } from "../../pki/issue.js";
+import { MANIFESTS, server } from "../external/support.js";
 import { CLI, folderWith } from "../support/cli.js";
 import { CREATE_PODS, manifestsOf, openClinic, pod, startStranger } from "./support.js";
 
@@ -201,6 +206,29 @@ describe("breakage made by hand", () => {
     expect(await findings()).toEqual([]);
   });
 
+  test("a configuration that was deleted", async () => {
+    await clinic.run(["kubectl", "delete", "mutatingwebhookconfiguration", "hooklab"]);
+    expect(await findings()).toMatchObject([{ webhook: "change.example.com", cause: "not-registered" }]);
+    const [{ hooks }] = await clinic.lab.methods.why({ manifests: manifestsOf(pod()) });
+    expect(hooks.at(-1)).toMatchObject({
+      hook: "change.example.com",
+      called: false,
+      excludedBy: "not-registered",
+    });
+  });
+
+  test.each([
+    ["pods/exec", "CONNECT"],
+    ["pods/eviction", "CREATE"],
+    ["replicationcontrollers/scale", "UPDATE"],
+  ])("a handler that fails on %s", async (resource, operation) => {
+    const rules = rule({ resources: [resource], operations: [operation] });
+    await clinic.register({ validating: [{ name: "theirs.example.com", rules, does: "read-annotation" }] });
+    expect(await findings()).toMatchObject([
+      { cause: "http-500", evidence: expect.stringContaining(`${operation} of ${resource}`) },
+    ]);
+  });
+
   test("a resource that the cluster lacks is named with the nearest", async () => {
     await clinic.register({
       validating: [{ name: "theirs.example.com", rules: rule({ resources: ["deployment"] }) }],
@@ -291,7 +319,6 @@ describe("Service references", () => {
           path.includes("/services/") ? { headers: { "impersonate-user": "nobody" } } : options,
         ),
     });
-    const { doctor } = await import("../../lab/diagnosis/doctor/doctor.js");
     const clientConfig = through("local", { port: clinic.stranger.port });
     for (const [failurePolicy, cause] of [
       ["Fail", "wrong-san"],
@@ -361,8 +388,47 @@ describe("every kind of hook", () => {
     }
   });
 
+  test("a handler that never settles is a hang, though the runner answers for it", async () => {
+    const stuck = HOOKS.replace("() => allow()", "() => new Promise(() => {})").replace(
+      "timeoutSeconds: 2",
+      "timeoutSeconds: 1",
+    );
+    await clinic.lab.workspace.use([moduleBackend([folderWith({ "webhook.ts": stuck })])]);
+    expect(await findings()).toMatchObject([{ webhook: "check.example.com", cause: "hang" }]);
+  });
+
   test("the projects that init writes are healthy", async () => {
     await use("templates", readdirSync(packageFile("templates")));
     expect(await findings()).toEqual([]);
+  });
+});
+
+describe("other backends", () => {
+  test("a program run with --exec is healthy, then shows its own bug", async () => {
+    const config = [
+      join(
+        folderWith({ "hooks.yaml": `${MANIFESTS}    objectSelector: { matchLabels: { checked: "yes" } }\n` }),
+        "hooks.yaml",
+      ),
+    ];
+    for (const [source, expected] of [
+      [server("no"), []],
+      [server("no").replace("response: { uid,", "response: {"), ["missing-uid"]],
+    ] as const) {
+      const command = `"${process.execPath}" "${join(folderWith({ "server.cjs": source }), "server.cjs")}"`;
+      await clinic.lab.workspace.use([execBackend({ command, config })]);
+      expect(await causes()).toEqual(expected);
+    }
+    const [{ hooks }] = await clinic.lab.methods.why({
+      manifests: manifestsOf(pod({ labels: { checked: "yes" } })),
+    });
+    expect(hooks).toMatchObject([{ hook: "test.academy.local", called: true, decision: "failed" }]);
+  });
+
+  test("Rego policies are healthy, and a fault in them is found", async () => {
+    await clinic.lab.workspace.use([policyBackend(packageFile("build", "policies"))]);
+    expect(await findings()).toEqual([]);
+    await clinic.lab.methods.injectFault({ name: "handler-crash" });
+    expect(await causes().finally(() => clinic.lab.methods.clearFaults({}))).toEqual(["handler-crash"]);
   });
 });

@@ -136,6 +136,15 @@ test("each error of a log is explained, once", () => {
   expect(names(log.join("\n"))).toEqual(["denied", "missing-uid", "closed-early"]);
 });
 
+test("other events in the same listing are passed over", () => {
+  const probe = "Readiness probe failed: dial tcp 10.1.0.4:8080: connect: connection refused";
+  const messages = [probe, `Error creating: ${posted("EOF")}`, probe, missing("/metadata/labels/a")];
+  const table = messages.map((message) => `3s   Warning   Failed   pod/web   ${message}`).join("\n");
+  const json = JSON.stringify({ items: messages.map((message) => ({ kind: "Event", message })) }, null, 4);
+  for (const listing of [table, json])
+    expect(names(listing)).toEqual(["closed-early", "patch-missing-parent"]);
+});
+
 test("a hint is one line, and an ordinary refusal gets none", () => {
   expect(hintFor(invalid('expected response.uid="a", got "b"'))).toMatch(
     /^[^\n]*\(wrong-uid\)\. Copy `request\.uid`[^\n]*$/,

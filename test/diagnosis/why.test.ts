@@ -454,7 +454,7 @@ describe("with the lab's own hooks", () => {
     const { stdout, exitCode } = await clinic.run(["why", example("memory-limit", "examples")]);
     expect(exitCode).toBe(0);
     expect(stdout).toMatch(
-      /not called +memlimit\.academy\.local \(validating, hooklab\) +kept out by: namespaceSelector/,
+      /not called +memlimit\.academy\.local \(validating, hooklab\) +\[namespaceSelector\]/,
     );
     expect(stdout).toMatch(/\n {2}called +memlimit\.academy\.local \(validating, hooklab\) +→ allowed/);
     expect(stdout).toContain("The dry run was admitted unchecked: no hook was asked.");

@@ -1,6 +1,9 @@
 import { scrub } from "../../calls/secrets.js";
+import { PROBE_MANAGER } from "../../cluster/apply.js";
+import type { Call } from "../../server/backend.js";
+import { describeError } from "../../system/errors.js";
 import { type CauseName, causeNamed } from "../explain/explain.js";
-import type { Place } from "../registered.js";
+import { type Place, unregisteredHooks } from "../registered.js";
 import { checkBundle } from "./certificates.js";
 import { probeDirectly } from "./direct.js";
 import type { DoctorReport, Finding, Probe, Symptom, Vantage } from "./finding.js";
@@ -29,9 +32,11 @@ export async function doctor(place: Place): Promise<DoctorReport> {
   const charts = await Promise.all(survey.patients.map((patient) => examine(patient, survey)));
 
   const open = charts.filter((chart) => needsApiserver(chart, charts, survey));
-  const opinions = await askApiserver(
-    open.map(({ patient }) => patient),
-    survey,
+  const opinions = await quietly(place, () =>
+    askApiserver(
+      open.map(({ patient }) => patient),
+      survey,
+    ),
   );
   for (const [index, chart] of open.entries()) addOpinion(chart, opinions[index] as Opinion, survey);
 
@@ -39,19 +44,50 @@ export async function doctor(place: Place): Promise<DoctorReport> {
     symptomsOf(chart, survey).map((symptom) => toFinding(chart.patient, symptom)),
   );
   return {
-    findings: findings.sort((a, b) => a.severity.localeCompare(b.severity)),
+    findings: [...findUnregistered(survey), ...findings].sort((a, b) => a.severity.localeCompare(b.severity)),
     webhooks: charts.map(({ patient, probes }) => ({
       ...identify(patient),
       address: addressOf(patient),
       probes: probes.map((probe) => ({ ...probe, detail: scrub(probe.detail) })),
     })),
-    notes: survey.notes,
+    notes: [...survey.notes, ...charts.flatMap(noteIfUntested)],
   };
 }
 
+/** A dry run may set off a conversion, which has no field manager to keep it out of the call log. */
+async function quietly<Result>({ lab }: Place, action: () => Promise<Result>): Promise<Result> {
+  const matches = ({ hook, body }: Call): boolean =>
+    hook.kind === "converting" && body.includes(`"${PROBE_MANAGER}"`);
+  return lab ? (await lab.dispatcher.trace({ quiet: true, matches }, action)).result : action();
+}
+
+function findUnregistered({ place, patients }: Survey): Finding[] {
+  return unregisteredHooks(place, patients).map(({ name, kind }) => ({
+    ...{ webhook: name, kind, severity: "error", cause: "not-registered", from: "the configuration" },
+    evidence: "The lab serves this hook, but nothing on the cluster points at it, so it is never called.",
+    fix: "Its registration was deleted or changed by hand. Restart `hooklab dev` to write it again.",
+  }));
+}
+
+/** With no finding, a webhook that never gave a good answer would otherwise pass for healthy. */
+function noteIfUntested({ patient, probes, symptom }: Chart): string[] {
+  const hasAnswered = probes.some(({ from, result }) => result === "passed" && from !== "the configuration");
+  return symptom || hasAnswered ? [] : [`No probe could show whether ${patient.name} works.`];
+}
+
 async function examine(patient: Patient, survey: Survey): Promise<Chart> {
+  const chart: Chart = { patient, route: {}, probes: [] };
+  // An address that Node cannot parse must not end the examination of the others.
+  await probe(chart, survey).catch((error) =>
+    chart.probes.push({ from: "this machine", result: "skipped", detail: describeError(error).message }),
+  );
+  return chart;
+}
+
+async function probe(chart: Chart, survey: Survey): Promise<void> {
+  const { patient } = chart;
   const route = await traceRoute(patient, survey.place);
-  const chart: Chart = { patient, route, probes: [] };
+  chart.route = route;
   const record = (from: Vantage, result: Symptom | string | undefined): void => {
     if (result === undefined) return;
     if (typeof result === "string") chart.probes.push({ from, result: "passed", detail: result });
@@ -61,14 +97,13 @@ async function examine(patient: Patient, survey: Survey): Promise<Chart> {
     }
   };
   record("the configuration", checkBundle(patient, survey) ?? route.symptom ?? route.account);
-  if (chart.symptom) return chart;
+  if (chart.symptom) return;
   if (route.destination) record("this machine", await probeDirectly(patient, route.destination, survey));
   else {
     const detail =
       "a Service's address is inside the cluster, so its certificate and replies cannot be probed from here";
     chart.probes.push({ from: "this machine", result: "skipped", detail });
   }
-  return chart;
 }
 
 /** The lab's apiserver runs on this machine, so it sees the network as the probes do. */

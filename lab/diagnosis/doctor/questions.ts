@@ -5,6 +5,7 @@ import type { Review } from "../../authoring/replies.js";
 import { PROBE_MANAGER } from "../../cluster/apply.js";
 import type { KubeObject } from "../../cluster/objects.js";
 import type { Webhook } from "../../registration/configurations.js";
+import { ruleCovers } from "../../registration/rules.js";
 import {
   admissionReview,
   conversionReview,
@@ -14,7 +15,7 @@ import {
 import { type Action, checkRules, spell } from "../matching.js";
 import { storageVersionOf } from "../registered.js";
 import type { Patient } from "./patients.js";
-import { labelsMeeting, type Sample, sampleOf, sampleRank } from "./samples.js";
+import { labelsMeeting, type Sample, SUBRESOURCE_SAMPLES, sampleOf, sampleRank } from "./samples.js";
 import { type Survey, selectedNamespaces } from "./survey.js";
 
 /** A review to send straight to a webhook. */
@@ -28,9 +29,6 @@ export interface Question {
 
 /** A request that a webhook's rules and selectors match. */
 export type Case = Action & Sample & { namespace?: string };
-
-// These carry the object itself. Others, such as scale and exec, carry a kind of their own.
-const WHOLE_OBJECT = ["", "status", "ephemeralcontainers", "resize"];
 
 /** At least one review for the webhook. Each bears the mark that keeps it out of the lab's call log. */
 export async function questionsFor(patient: Patient, survey: Survey): Promise<Question[]> {
@@ -59,18 +57,20 @@ export async function questionsFor(patient: Patient, survey: Survey): Promise<Qu
   return [{ about: "a made-up user's request", review: { ...review, ...{ metadata } }, isFair: true }];
 }
 
-/** One case for each operation that the webhook takes. */
+/** One case for each operation that the webhook takes, on the resource whose sample is best. */
 export function casesFor(webhook: Webhook, survey: Survey): Case[] {
   const { catalog, definitions, place } = survey;
-  const ranked = catalog.toSorted((a, b) => sampleRank(a) - sampleRank(b));
+  const ranked = catalog
+    .filter((resource) => webhook.rules?.some((rule) => ruleCovers(rule, resource)))
+    .sort((a, b) => sampleRank(a) - sampleRank(b));
   const exact = { ...webhook, matchPolicy: "Exact" };
-  return (["CREATE", "UPDATE", "DELETE"] as Operation[]).flatMap((operation) => {
-    const action = (operation === "UPDATE" ? WHOLE_OBJECT : [""])
+  return (["CREATE", "UPDATE", "DELETE", "CONNECT"] as const).flatMap((operation) => {
+    const action = subresourcesFor(operation)
       .flatMap((subresource) => ranked.map((resource) => ({ operation, resource, subresource })))
       .filter(({ resource, subresource }) => !subresource || resource.subresources.includes(subresource))
       .find((candidate) => !checkRules(exact, candidate, []));
     if (!action) return [];
-    const { resource } = action;
+    const { resource, subresource } = action;
     const namespace = resource.namespaced
       ? (selectedNamespaces(webhook, survey)[0] ?? place.namespace)
       : undefined;
@@ -78,28 +78,50 @@ export function casesFor(webhook: Webhook, survey: Survey): Case[] {
       ...labelsMeeting(webhook.objectSelector),
       ...(resource.kind === "Namespace" && labelsMeeting(webhook.namespaceSelector)),
     };
-    return [{ ...action, namespace, ...sampleOf(resource, definitions, { namespace, labels }) }];
+    const sample = sampleOf(resource, definitions, { namespace, labels });
+    const own = SUBRESOURCE_SAMPLES[subresource]?.object;
+    if (!own) return [{ ...action, namespace, ...sample }];
+    const object = operation === "CONNECT" ? own : { ...own, metadata: sample.object.metadata };
+    return [{ ...action, namespace, object, isValid: true, mayDryRun: false }];
   });
+}
+
+function subresourcesFor(operation: Operation): string[] {
+  return [
+    ...(operation === "CONNECT" ? [] : [""]),
+    // These carry the object itself.
+    ...(operation === "UPDATE" ? ["status", "ephemeralcontainers", "resize"] : []),
+    ...Object.keys(SUBRESOURCE_SAMPLES).filter((name) => SUBRESOURCE_SAMPLES[name]?.operation === operation),
+  ];
 }
 
 /** For rules that match nothing we can make up: it still shows whether the server speaks the protocol. */
 function strayCase({ catalog, place: { namespace } }: Survey): Case {
   const resource = catalog.find(({ kind }) => kind === "Pod") as Case["resource"];
   const { object } = sampleOf(resource, [], { namespace });
-  return { operation: "CREATE", resource, subresource: "", namespace, object, isValid: false };
+  return {
+    operation: "CREATE",
+    resource,
+    subresource: "",
+    namespace,
+    object,
+    isValid: false,
+    mayDryRun: false,
+  };
 }
 
 function admissionQuestion({ version, admission }: Patient, one: Case): Question {
   const { operation, resource, subresource, object, isValid } = one;
   const options = `${operation.charAt(0)}${operation.slice(1).toLowerCase()}Options`;
   const review = admissionReview({
-    ...{ version, operation, uid: probeUid(), dryRun: true },
+    ...{ version, operation, uid: probeUid(), dryRun: true, name: PROBE_MANAGER, namespace: one.namespace },
     object: operation === "DELETE" ? null : object,
-    oldObject: operation === "CREATE" ? null : object,
+    oldObject: operation === "UPDATE" || operation === "DELETE" ? object : null,
     resource: { group: resource.group, version: resource.version, resource: resource.resource },
     subResource: subresource || undefined,
     userInfo: { username: PROBE_MANAGER, groups: ["system:authenticated"] },
-    options: { apiVersion: "meta.k8s.io/v1", kind: options, dryRun: ["All"] },
+    options:
+      operation === "CONNECT" ? undefined : { apiVersion: "meta.k8s.io/v1", kind: options, dryRun: ["All"] },
   });
   // A condition on the object may promise the handler something that the sample lacks.
   const isPromisedMore = admission?.webhook.matchConditions?.some(({ expression }) =>

@@ -1,4 +1,5 @@
 import type { V1CustomResourceDefinition, V1LabelSelector } from "@kubernetes/client-node";
+import type { Operation } from "../../authoring/hook-spec.js";
 import { fieldsOf, type JsonObject } from "../../authoring/json.js";
 import { PROBE_MANAGER } from "../../cluster/apply.js";
 import { type ApiResource, apiVersionOf } from "../../cluster/discovery.js";
@@ -11,6 +12,8 @@ export interface Sample {
   object: KubeObject;
   /** Whether the apiserver could send it, so that a handler which fails on it is at fault. */
   isValid: boolean;
+  /** False for an aggregated API, which is free to ignore `dryRun`. */
+  mayDryRun: boolean;
 }
 
 const SELECTED = { app: PROBE_MANAGER };
@@ -82,6 +85,21 @@ const CONTENTS: Record<string, JsonObject> = {
   Node: { spec: {}, status: {} },
 };
 
+const BUILT_IN_GROUP = /^(\w*|.*\.k8s\.io)$/;
+
+const STREAM = { apiVersion: "v1", container: "probe", stdout: true };
+
+/** Subresources whose requests carry a kind of their own. */
+export const SUBRESOURCE_SAMPLES: Record<string, { operation: Operation; object: KubeObject }> = {
+  scale: {
+    operation: "UPDATE",
+    object: { apiVersion: "autoscaling/v1", kind: "Scale", spec: { replicas: 1 }, status: { replicas: 1 } },
+  },
+  eviction: { operation: "CREATE", object: { apiVersion: "policy/v1", kind: "Eviction" } },
+  exec: { operation: "CONNECT", object: { ...STREAM, kind: "PodExecOptions", command: ["true"] } },
+  attach: { operation: "CONNECT", object: { ...STREAM, kind: "PodAttachOptions" } },
+};
+
 /** Lower for a resource whose sample is better. */
 export function sampleRank({ kind }: ApiResource): number {
   const rank = Object.keys(CONTENTS).indexOf(kind);
@@ -102,8 +120,14 @@ export function sampleOf(
   };
   const head = { apiVersion: apiVersionOf(resource), kind, metadata };
   const definition = definitions.find(({ metadata }) => metadata?.name === `${resource.resource}.${group}`);
-  if (!definition)
-    return { object: { ...(CONTENTS[kind] ?? { spec: {} }), ...head }, isValid: kind in CONTENTS };
+  if (!definition) {
+    const known = BUILT_IN_GROUP.test(group) ? CONTENTS[kind] : undefined;
+    return {
+      object: { ...(known ?? { spec: {} }), ...head },
+      isValid: Boolean(known),
+      mayDryRun: Boolean(known),
+    };
+  }
 
   const schema = fieldsOf(
     definition.spec.versions.find(({ name }) => name === resource.version)?.schema?.openAPIV3Schema,
@@ -111,7 +135,7 @@ export function sampleOf(
   const guesses: unknown[] = [];
   // Few schemas require `spec`, but hardly an object lacks it.
   const content = instanceOf({ ...schema, required: [schema.required ?? [], "spec"].flat() }, guesses);
-  return { object: { ...fieldsOf(content), ...head }, isValid: guesses.length === 0 };
+  return { object: { ...fieldsOf(content), ...head }, isValid: guesses.length === 0, mayDryRun: true };
 }
 
 /** Labels that meet a selector, where any can. */

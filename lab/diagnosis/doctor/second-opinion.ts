@@ -24,7 +24,10 @@ export async function askApiserver(patients: readonly Patient[], survey: Survey)
   const attempts = await Promise.all(
     patients.map(async ({ admission }) => {
       const one =
-        admission && casesFor(admission.webhook, survey).find(({ operation }) => operation === "CREATE");
+        admission &&
+        casesFor(admission.webhook, survey).find(
+          ({ operation, mayDryRun }) => operation === "CREATE" && mayDryRun,
+        );
       return (
         one && {
           one,
@@ -42,7 +45,7 @@ export async function askApiserver(patients: readonly Patient[], survey: Survey)
       if (admission && attempt) return judgeDryRun(admission, attempt.one, attempt.response, survey, change);
       return definition
         ? readConverted(definition, survey)
-        : skipped("its rules take no CREATE that could be dry-run");
+        : skipped("its rules take no CREATE that doctor can make up");
     }),
   );
 }

@@ -46,6 +46,13 @@ const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
   denied: /withoutexplanation|thehandlerthrew/,
 };
 
+/** A row of kubectl's events, a line of a Kubernetes log, or the message of an event in JSON or YAML. */
+const RECORD_START = /^(?=[ \t]{0,16}(?:(?:\S{1,64} +){0,2}(?:Warning|Normal) |[IWEF]\d{4} |"?message"?: ))/m;
+
+// These two are held against squeezed text.
+const ERROR_START = /(?=failedcallingwebhook"|admissionwebhook"|conversionwebhookfor)/;
+const OF_ADMISSION = /webhook|internal(?:server)?error|resultedinerror|isinvalid:|authenticate/;
+
 type Known = Cause & CauseEntry & { name: CauseName };
 
 const KNOWN: readonly Known[] = [
@@ -80,9 +87,12 @@ export function hasUnescapedSlash(path: string): boolean {
 }
 
 function identify(text: string): Known[] {
-  // A log may hold several errors, and each starts with one of these.
-  const errors = squeeze(text).split(/(?=failedcallingwebhook"|admissionwebhook"|conversionwebhookfor)/);
-  return [...new Set([...new Set(errors)].flatMap(identifyOne))];
+  const errors = text.split(RECORD_START).flatMap((record) => squeeze(record).split(ERROR_START));
+  // Beside a webhook's error, a failed readiness probe's "connection refused" is no lead.
+  const relevant = errors.some((error) => ERROR_START.test(error))
+    ? errors.filter((error) => OF_ADMISSION.test(error))
+    : errors;
+  return [...new Set([...new Set(relevant)].flatMap(identifyOne))];
 }
 
 function identifyOne(error: string): Known[] {

@@ -61,6 +61,10 @@ export function isAdmitted({ ok, body }: ClusterResponse): boolean {
   return ok || body.reason === "AlreadyExists";
 }
 
+export function isUnauthorized(message: string): boolean {
+  return /^\S+ (?:"[^"]*" )?is forbidden: User ".*" cannot /.test(message);
+}
+
 function inferFromResponse(
   hook: AdmissionHook,
   hooks: readonly AdmissionHook[],
@@ -75,7 +79,7 @@ function inferFromResponse(
   if (blamed === hook) return { reached: true, called: true };
   // Validating webhooks are called all at once, and mutating ones in turn.
   if (blamed) return { reached: blamed.kind === "validating" || hooks.indexOf(hook) < hooks.indexOf(blamed) };
-  const isEarly = /^namespaces ".*" not found|is forbidden: User ".*" cannot /.test(response.message);
+  const isEarly = /^namespaces ".*" not found/.test(response.message) || isUnauthorized(response.message);
   return isEarly ? { reached: false } : {};
 }
 

@@ -13,6 +13,7 @@ export function formatWhy(report: WhyReport): string {
     ...hooks.flatMap(({ reason }, index) => [heads[index], printableBlock(reason, "      ")]),
     ...(hooks.length === 0 ? ["  No webhook is registered."] : []),
     printableBlock(describeOutcome(report), "  "),
+    ...(report.hint ? [`  ${colour.cyan("hint:")} ${report.hint}`] : []),
   ].join("\n");
 }
 
@@ -24,7 +25,7 @@ function headOf({ hook, kind, configuration, called, excludedBy, decision }: Hoo
         ? colour.green("called")
         : colour.magenta("not called");
   const origin = colour.dim(printable(`(${[kind, configuration].filter(Boolean).join(", ")})`));
-  const detail = decision ? `→ ${formatVerdict(decision)}` : excludedBy ? `kept out by: ${excludedBy}` : "";
+  const detail = decision ? `→ ${formatVerdict(decision)}` : excludedBy ? `[${excludedBy}]` : "";
   return [state, `${printable(hook)} ${origin}`, detail];
 }
 

@@ -9,10 +9,18 @@ import type { Call } from "../../server/backend.js";
 import type { TracedCall } from "../../server/dispatcher.js";
 import { describeError, LabError } from "../../system/errors.js";
 import { Counters } from "../counters.js";
+import { hintFor } from "../explain/explain.js";
 import { spell } from "../matching.js";
-import { type AdmissionHook, listAdmissionHooks, type Place } from "../registered.js";
+import { type AdmissionHook, listAdmissionHooks, type Place, unregisteredHooks } from "../registered.js";
 import { decide, type HookAnswer, type Sighting } from "./decide.js";
-import { blamedCondition, blamedHook, isAdmitted, type Observer, watchCounters } from "./observer.js";
+import {
+  blamedCondition,
+  blamedHook,
+  isAdmitted,
+  isUnauthorized,
+  type Observer,
+  watchCounters,
+} from "./observer.js";
 import { answerForConversion, answerForLabHooks, concerns } from "./other-hooks.js";
 import { bearsMark, type PlannedRequest, planRequest, type RequestChoice } from "./request.js";
 import { openWitnesses } from "./witness.js";
@@ -35,8 +43,12 @@ export interface WhyReport {
   outcome: "admitted" | "refused" | "not-sent";
   /** Why it was refused, or not sent. */
   message?: string;
+  hint?: string;
   hooks: HookAnswer[];
 }
+
+const GRANT_FIRST =
+  "Authorization comes before admission. Bind a role to this user to see what the hooks do.";
 
 interface Survey {
   place: Place;
@@ -108,11 +120,21 @@ async function examine(survey: Survey, request: PlannedRequest): Promise<Omit<Wh
     ...(await answerForConversion(place, request, run !== undefined && !ending, run?.calls)),
     ...others.filter(({ kind }) => kind === "converting"),
   ];
+  const unregistered = unregisteredHooks(
+    place,
+    all.map(({ hook, kind }) => ({ name: hook, kind })),
+  ).map(
+    ({ name, kind }): HookAnswer => ({
+      ...{ hook: name, kind, called: false, excludedBy: "not-registered", basis: "reasoning" },
+      reason: "the lab serves it, but nothing on the cluster points at it",
+    }),
+  );
   return {
     ...{ kind: object.kind, name: nameOf(object), namespace, operation, resource: spell(request) },
     outcome: obstacle ? "not-sent" : ending ? "refused" : "admitted",
     message: obstacle ?? ending,
-    hooks: all.map((answer) => ({ ...answer, reason: scrub(answer.reason) })),
+    hint: ending && (hintFor(ending) ?? (isUnauthorized(ending) ? GRANT_FIRST : undefined)),
+    hooks: [...all, ...unregistered].map((answer) => ({ ...answer, reason: scrub(answer.reason) })),
   };
 }
 
