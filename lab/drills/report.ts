@@ -95,7 +95,7 @@ export interface MysteryStart {
   seed: number;
   /** Of the lab's listener, for openssl and curl. */
   url: string;
-  /** A manifest that meets the fault, if the lab has one. */
+  /** The folder of the lab's examples, if it has one. */
   example?: string;
 }
 

@@ -1,3 +1,4 @@
+import { type DrillMethods, drillMethods } from "../drills/methods.js";
 import type { Lab } from "../session/lab.js";
 import type { FaultState } from "./events.js";
 import { forecast } from "./forecast.js";
@@ -26,7 +27,7 @@ export interface ClearResult {
   interrupted?: Claim["by"];
 }
 
-export type FaultMethods = {
+export type FaultMethods = DrillMethods & {
   listFaults(): Promise<FaultListing>;
   /** Resolves once the next request meets the fault. */
   injectFault(params: FaultRequest): Promise<InjectResult>;
@@ -37,6 +38,7 @@ export type FaultMethods = {
 export function faultMethods(lab: Lab): FaultMethods {
   const injector = new Injector(lab);
   return {
+    ...drillMethods(injector),
     async listFaults() {
       const { site, state } = injector;
       return {
