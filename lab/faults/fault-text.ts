@@ -1,5 +1,5 @@
 import { formatTable } from "../output/table.js";
-import { colour, formatMs, printable } from "../output/terminal.js";
+import { colour, printable } from "../output/terminal.js";
 import type { FaultEvent } from "./events.js";
 import type { ClearResult, FaultListing, InjectResult } from "./methods.js";
 import type { ActiveFault } from "./request.js";
@@ -71,10 +71,14 @@ function formatActive({ name, hook, once, rate, seed, delayMs, forMs }: ActiveFa
     hook && `on ${printable(hook)}`,
     once && "once",
     rate && `rate ${rate}, seed ${seed}`,
-    delayMs && `by ${formatMs(delayMs)}`,
-    forMs && `for ${formatMs(forMs)}`,
+    delayMs && `by ${asTyped(delayMs)}`,
+    forMs && `for ${asTyped(forMs)}`,
   ].filter(Boolean);
   return limits.length > 0 ? `${name} (${limits.join(", ")})` : name;
+}
+
+function asTyped(ms: number): string {
+  return ms < 1000 ? `${ms}ms` : `${ms / 1000}s`;
 }
 
 function formatLabelled(rows: string[][]): string {

@@ -247,7 +247,7 @@ describe("the command", () => {
     const injected = await run("wrong-uid", "--for", "1m", "--hook", "check.test.local");
     expect(injected.stdout).toContain("check.test.local (failurePolicy Fail): requests are refused");
     expect((await send(GOOD)).message).toMatch(MESSAGES["wrong-uid"]);
-    expect((await run("list")).stdout).toContain("Active: wrong-uid (on check.test.local, for 60.0 s)");
+    expect((await run("list")).stdout).toContain("Active: wrong-uid (on check.test.local, for 60s)");
     expect(JSON.parse((await run("clear", "--json")).stdout)).toEqual({ cleared: ["wrong-uid"] });
     await expectHealthy();
   });
