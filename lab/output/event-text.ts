@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { formatDrillEvent } from "../drills/event-text.js";
 import { formatFaultEvent } from "../faults/fault-text.js";
 import { formatAudit } from "../policy/audit/report.js";
 import type {
@@ -35,6 +36,8 @@ export function formatEvent(event: LabEvent): string {
       return formatAudit(event);
     case "fault":
       return formatFaultEvent(event);
+    case "drill":
+      return formatDrillEvent(event);
     default:
       return "";
   }
