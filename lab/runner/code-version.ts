@@ -47,6 +47,10 @@ export class CodeVersion {
     return this.#latest;
   }
 
+  serves(hook: HookSpec): boolean {
+    return this.hooks.some(({ path }) => path === hook.path);
+  }
+
   call(call: Call): Promise<Reply> {
     return new Promise((resolve) => {
       const seconds = timeoutSecondsOf(call.hook);
@@ -70,7 +74,7 @@ export class CodeVersion {
           pending.answer(JSON.stringify(review), failure);
         },
       };
-      if (this.hooks.some(({ path }) => path === call.hook.path)) this.#dispatch(pending);
+      if (this.serves(call.hook)) this.#dispatch(pending);
       else pending.fail({ message: `the code no longer has a hook at ${call.hook.path}` });
     });
   }

@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Backend, BackendContext, Call, Reply } from "../server/backend.js";
@@ -8,6 +8,7 @@ import { CodeVersion, type VersionHost } from "./code-version.js";
 import { within } from "./deadline.js";
 import { DEBUG_TIMEOUT_SECONDS, DebuggerPort } from "./debugger.js";
 import { findStale, type Graph, reachableFrom } from "./graph.js";
+import { LOAD_OVERRUN, LOAD_TIMEOUT_MS, toLoadError, toLoadEvent } from "./load-problems.js";
 import type { LoadProblem } from "./protocol.js";
 import type { Sources } from "./sources.js";
 import { mergeSaves, type NoticedSave } from "./watch.js";
@@ -18,13 +19,8 @@ import { Workers } from "./workers.js";
 const HOUSEKEEPING_DELAY_MS = 40;
 // A file that is written in pieces fails to load until its last piece lands.
 const ERROR_DELAY_MS = 80;
-const LOAD_TIMEOUT_SECONDS = 15;
-const LOAD_OVERRUN: LoadResult = {
-  problem: {
-    message: `The code did not finish loading in ${LOAD_TIMEOUT_SECONDS} s`,
-    fix: "Look for an endless loop, or an await that never settles, outside the handler.",
-  },
-};
+// A call that comes just after a save waits this long for the new code, before the old code answers it.
+const HOLD_MS = 50;
 
 /** Loads each save into a warm process, and switches to it only when it has loaded. */
 export class Runner implements Backend {
@@ -41,6 +37,7 @@ export class Runner implements Backend {
   #settingsChanged = false;
   /** The worker that will load the newest save once it is warm. */
   #awaited?: WorkerProcess;
+  #hold?: Promise<void>;
   #housekeeping?: NodeJS.Timeout;
   #closed = false;
 
@@ -71,7 +68,7 @@ export class Runner implements Backend {
     const result = await this.#load(worker, new Set());
     if (!("problem" in result)) this.#serve(worker, result.hooks);
     else if (this.context.watch) this.#complain(result.problem);
-    else throw new LabError(this.#describe(result.problem), result.problem.fix);
+    else throw toLoadError({ file: this.entries[0], ...result.problem });
     if (!this.context.watch) return;
 
     const { Sources } = await import("./sources.js");
@@ -84,8 +81,12 @@ export class Runner implements Backend {
     this.#keepHouse();
   }
 
-  call(call: Call): Promise<Reply> {
-    return this.#version?.call(call) ?? Promise.reject(new LabError("No code has loaded yet."));
+  async call(call: Call): Promise<Reply> {
+    const before = this.#version;
+    if (this.#hold) await this.#hold;
+    const version = this.#version?.serves(call.hook) ? this.#version : before;
+    if (!version) throw new LabError("No code has loaded yet.");
+    return version.call(call);
   }
 
   async close(): Promise<void> {
@@ -105,13 +106,15 @@ export class Runner implements Backend {
     // Saves that come while the worker warms up join this one, so a burst loads once.
     const worker = this.#workers.take(this.#reusableGraph());
     this.#awaited = worker;
-    const isUsable = await within(LOAD_TIMEOUT_SECONDS * 1000, worker.prepared, undefined);
+    const isUsable = await within(LOAD_TIMEOUT_MS, worker.prepared, undefined);
     if (isUsable === undefined) this.#workers.stopPreloading();
     if (this.#awaited !== worker) return worker.stop();
     this.#awaited = undefined;
     const save = this.#unserved ?? noticed;
     if (!isUsable && worker.setup.preload !== "none") return this.#startOver(worker, save);
-    const result = await this.#load(worker, new Set(save.files));
+    const loading = this.#load(worker, new Set(save.files));
+    this.#holdCallsFor(loading);
+    const result = await loading;
     if (this.#attempt !== worker || this.#closed) return;
 
     if ("problem" in result) {
@@ -130,6 +133,13 @@ export class Runner implements Backend {
     this.#keepHouse();
   }
 
+  #holdCallsFor(loading: Promise<unknown>): void {
+    const hold: Promise<void> = within(HOLD_MS, loading, undefined).then(() => {
+      if (this.#hold === hold) this.#hold = undefined;
+    });
+    this.#hold = hold;
+  }
+
   /** Gives up on a spare whose preloaded packages would not behave as under plain tsx. */
   #startOver(worker: WorkerProcess, save: NoticedSave): Promise<void> {
     void worker.stop();
@@ -142,7 +152,7 @@ export class Runner implements Backend {
     const loading = worker.load(findStale(worker.graph, saved));
     // Imports turn up while the code loads, and later through `import()`.
     worker.on("graph", () => this.#keepHouse());
-    const result = await within(LOAD_TIMEOUT_SECONDS * 1000, loading, LOAD_OVERRUN);
+    const result = await within(LOAD_TIMEOUT_MS, loading, { problem: LOAD_OVERRUN });
     if ("problem" in result) await worker.stop();
     else if (result.changedEnvironment) this.#workers.stopPreloading();
     return result;
@@ -179,14 +189,6 @@ export class Runner implements Backend {
   }
 
   #complain(problem: LoadProblem): void {
-    const state = this.#version
-      ? `The last good code (version ${this.#version.number}) is still serving.`
-      : "No hook is served until a save loads.";
-    const message = `${problem.message.replace(/\.$/, "")}. ${state}`;
-    this.context.emit({ event: "error", during: "load", file: this.entries[0], ...problem, message });
-  }
-
-  #describe({ message, file = this.entries[0] ?? "", line, column }: LoadProblem): string {
-    return `${[relative(process.cwd(), file), line, column].filter(Boolean).join(":")}: ${message}`;
+    this.context.emit(toLoadEvent({ file: this.entries[0], ...problem }, this.#version?.number));
   }
 }

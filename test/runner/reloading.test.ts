@@ -136,6 +136,10 @@ test("stays up when the first load fails, and gets past an exit or a loop at the
   await expect.poll(lab.output).toContain("looping");
   lab.save("loop.ts", "export {};");
   await lab.decides("allowed");
+
+  lab.save("loop.ts", 'console.log("looping again"); for (;;);');
+  await expect.poll(lab.output).toContain("looping again");
+  expect(await lab.decide()).toBe("allowed");
 });
 
 test("a package sees the environment that the code sets before importing it", async () => {
