@@ -1,0 +1,4 @@
+treatedAs: failed-call
+underIgnore: admitted
+file: pkg/admission/plugin/webhook/request/admissionreview.go
+function: VerifyAdmissionResponse

@@ -1,0 +1,1 @@
+speedup: 2

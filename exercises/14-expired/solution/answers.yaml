@@ -1,0 +1,3 @@
+openConnection: works
+newConnection: fails
+afterRenewal: works

@@ -1,0 +1,4 @@
+amber: x509
+blue: timeout
+coral: dns
+dune: connect

@@ -1,0 +1,5 @@
+downFail: failed
+downIgnore: admitted
+throwsIgnore: denied
+throwsFailOpen: admitted
+downFailOpen: failed
