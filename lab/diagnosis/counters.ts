@@ -26,6 +26,18 @@ interface Sample {
   value: number;
 }
 
+/** Gives what the counters have gained since it was last called, or `undefined` where they cannot be read. */
+export type CounterFeed = () => Promise<Counters | undefined>;
+
+export function followCounters(cluster: ClusterClient, first: Counters | undefined): CounterFeed {
+  let latest = first;
+  return async () => {
+    const before = latest;
+    latest = before && (await Counters.read(cluster));
+    return before && latest?.since(before);
+  };
+}
+
 /** The apiserver's own count of what admission has done. Reading it changes nothing. */
 export class Counters {
   private constructor(private readonly samples: Sample[]) {}

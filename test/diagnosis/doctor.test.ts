@@ -6,6 +6,7 @@ import { applyManifests, createObject } from "../../lab/cluster/apply.js";
 import { doctor } from "../../lab/diagnosis/doctor/doctor.js";
 import { explain } from "../../lab/diagnosis/explain/explain.js";
 import { execBackend } from "../../lab/external/exec-backend.js";
+import { upstreamBackend } from "../../lab/external/upstream-backend.js";
 import { FAULTS } from "../../lab/faults/table.js";
 import { policyBackend } from "../../lab/policy/backend.js";
 import { settle } from "../../lab/registration/settle.js";
@@ -423,6 +424,14 @@ describe("other backends", () => {
       manifests: manifestsOf(pod({ labels: { checked: "yes" } })),
     });
     expect(hooks).toMatchObject([{ hook: "test.academy.local", called: true, decision: "failed" }]);
+  });
+
+  test("an --upstream server that is gone", async () => {
+    const config = [join(folderWith({ "hooks.yaml": MANIFESTS }), "hooks.yaml")];
+    await clinic.lab.workspace.use([
+      upstreamBackend({ url: `https://127.0.0.1:${await findFreePort()}`, config }),
+    ]);
+    expect(await causes()).toEqual(["program-down", "kube-system-not-excluded"]);
   });
 
   test("Rego policies are healthy, and a fault in them is found", async () => {

@@ -48,6 +48,12 @@ const SAMPLES: [string, string[]][] = [
     ),
     ["http-500"],
   ],
+  [
+    called(
+      'an error on the server ("The program exited with status 1: EOF") has prevented the request from succeeding',
+    ),
+    ["program-down"],
+  ],
   [called("unknown"), ["http-status"]],
   [
     called(

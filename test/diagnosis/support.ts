@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { awaitBootstrap } from "../../lab/cluster/bootstrap.js";
 import { methodsAt } from "../../lab/diagnosis/methods.js";
 import {
   ADMISSION_KINDS,
@@ -37,6 +38,8 @@ export async function openClinic(options = {}) {
   events.subscribe((event) => event.event === "call" && logged.push(event));
   const lab = await openLab({ directory, backends: [], events, port: 0, controllers: false, ...options });
   const { cluster } = lab;
+  // An apiserver exits if a webhook keeps it from writing its built-in roles.
+  await awaitBootstrap(cluster);
   const stranger = await startStranger(lab.certificate);
   lab.onClose(stranger.close);
 
@@ -124,7 +127,8 @@ export async function startStranger(credentials) {
   const server = createServer(credentials, async (incoming, outgoing) => {
     const [, name = "", does = ""] = incoming.url?.split(/[/?]/) ?? [];
     const { apiVersion, kind, request } = await json(incoming);
-    called.push(name);
+    // The apiserver's own writes, such as its lease, may match a rule too.
+    if (request.dryRun) called.push(name);
     try {
       const response = { uid: request.uid, allowed: true, ...RESPONSES[does](request) };
       outgoing.end(JSON.stringify({ apiVersion, kind, response }));

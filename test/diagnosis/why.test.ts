@@ -212,6 +212,20 @@ describe("on the lab's cluster", () => {
     );
   });
 
+  test("a call that fails under Ignore does not pass for an allowance", async () => {
+    await clinic.register({
+      validating: [
+        { name: "broken.example.com", does: "wrong-uid", failurePolicy: "Ignore" },
+        { name: "sound.example.com", failurePolicy: "Ignore" },
+      ],
+    });
+    for (const methods of [clinic.lab.methods, clinic.foreign]) {
+      const { outcome, broken, sound } = await ask(pod(), {}, methods);
+      expect([outcome, broken.decision, sound.decision]).toEqual(["admitted", "failed", undefined]);
+      expect(broken.reason).toContain("Ignore lets the request pass unchecked");
+    }
+  });
+
   test("--as reaches conditions, and a user with no role reaches no hook", async () => {
     await clinic.register({
       validating: [

@@ -3,7 +3,7 @@ import { fieldsOf } from "../../authoring/json.js";
 import { type CallDescription, describeCall } from "../../calls/describe.js";
 import { parseJson } from "../../calls/redact.js";
 import type { WireReview } from "../../server/backend.js";
-import { type CauseName, hasUnescapedSlash } from "../explain/explain.js";
+import { type CauseName, explain, hasUnescapedSlash } from "../explain/explain.js";
 import type { Symptom } from "./finding.js";
 import type { Patient } from "./patients.js";
 import type { Question } from "./questions.js";
@@ -61,9 +61,10 @@ export function checkAnswer(patient: Patient, question: Question, answer: Answer
   const call = describeAnswer(patient, question, answer);
   const symptom = checkHttp(answer, call) ?? checkShape(call) ?? checkHandler(call);
   if (!symptom) return undefined;
-  const isOfContent = /^(handler-crash|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
-    symptom.cause,
-  );
+  const isOfContent =
+    /^(handler-crash|program-down|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
+      symptom.cause,
+    );
   // hooklab's runner answers for a handler that hangs, just before the apiserver would give up.
   const isLastMoment = isOfContent && answer.ms > patient.timeoutSeconds * 1000 - 400;
   return {
@@ -79,6 +80,8 @@ function checkHttp({ status, body, contentType }: Answer, { reply }: CallDescrip
   const evidence = `the reply is HTTP ${status}, ${contentType}, with ${excerpt}`;
   // The apiserver follows redirects, and may hold credentials that we lack.
   const doubt = [307, 308, 401, 403].includes(status) ? "client" : undefined;
+  if (status === 502 && explain(`an error on the server ("${body}`)[0]?.name === "program-down")
+    return { cause: "program-down", evidence };
   if (status < 200 || status > 206) return { cause: STATUS_CAUSES[status] ?? "http-status", evidence, doubt };
   if (parseJson(body) !== undefined) return undefined;
   return {

@@ -1,7 +1,7 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { createObject, PROBE_MANAGER } from "../../cluster/apply.js";
 import type { ClusterResponse } from "../../cluster/client.js";
-import { Counters } from "../counters.js";
+import { type Counters, followCounters } from "../counters.js";
 import { explain } from "../explain/explain.js";
 import { checkRules, spell } from "../matching.js";
 import { type AdmissionHook, storageVersionOf } from "../registered.js";
@@ -36,9 +36,7 @@ export async function askApiserver(patients: readonly Patient[], survey: Survey)
       );
     }),
   );
-  const { counters } = survey;
-  const change =
-    counters && attempts.some(Boolean) ? (await Counters.read(cluster))?.since(counters) : undefined;
+  const change = attempts.some(Boolean) ? await followCounters(cluster, survey.counters)() : undefined;
   return Promise.all(
     patients.map(({ admission, definition }, index) => {
       const attempt = attempts[index];

@@ -32,6 +32,14 @@ export const CALL_CAUSES = {
     tell: "`kubectl get endpointslices -n NAMESPACE` shows no ready address for it.",
     fix: "Get the webhook's Pods ready, and compare their labels with the Service's selector.",
   },
+  "program-down": {
+    signatures: ["The program ", "Another program ", "No reply from ", "The lab is stopping"].map(
+      (words) => `an error on the server ("${words}`,
+    ),
+    summary: "The program behind the lab gave no reply, so the lab answered 502 in its place",
+    tell: "The quoted text is the lab's own, and says what became of the `--exec` or `--upstream` program.",
+    fix: "Mend what the quoted text names, then save or start the program again.",
+  },
   "closed-early": {
     signatures: [
       'Post "…": EOF',

@@ -53,6 +53,9 @@ const RECORD_START = /^(?=[ \t]{0,16}(?:(?:\S{1,64} +){0,2}(?:Warning|Normal) |[
 const ERROR_START = /(?=failedcallingwebhook"|admissionwebhook"|conversionwebhookfor)/;
 const OF_ADMISSION = /webhook|internal(?:server)?error|resultedinerror|isinvalid:|authenticate/;
 
+/** The first of these that fits stands alone, because its text quotes or resembles others. */
+const OVERRIDING: CauseName[] = ["apiserver-unreachable", "program-down", "http-500"];
+
 type Known = Cause & CauseEntry & { name: CauseName };
 
 const KNOWN: readonly Known[] = [
@@ -103,8 +106,8 @@ function identifyOne(error: string): Known[] {
       signatures.some((signature) => matchesSignature({ signature }, text)) &&
       !COUNTER_SIGNS[name]?.test(text),
   );
-  const overriding = fitting.filter(({ name }) => name in CLIENT_CAUSES || name === "http-500");
-  if (overriding.length > 0) return overriding;
+  const overriding = OVERRIDING.flatMap((name) => fitting.filter((known) => known.name === name));
+  if (overriding.length > 0) return overriding.slice(0, 1);
   const precise = fitting.filter(({ name }) => !(name in VAGUE_CAUSES));
   if (precise.length === 0) return fitting.slice(0, 1);
   const isLikeliest = ({ name }: Known): number =>

@@ -37,6 +37,8 @@ export interface Sighting {
   called?: boolean;
   /** Weaker than `called`: the apiserver counted a call to it, and no other request. */
   wasCounted?: boolean;
+  /** Whether a call to it failed and was ignored. */
+  failedOpen?: boolean;
   /** The object's labels at its turn. */
   labels?: Labels;
   /** One for each of its match conditions. */
@@ -59,6 +61,8 @@ interface Doubt {
 
 type Test = Exclusion | Doubt | undefined;
 
+const FAILED_OPEN = ", but the call fails, and failurePolicy Ignore lets the request pass unchecked";
+
 /** Joins what was seen with what follows from the hook's configuration. What was seen wins. */
 export function decide(hook: AdmissionHook, sighting: Sighting, circumstances: Circumstances): HookAnswer {
   const { kind, configuration, webhook } = hook;
@@ -66,7 +70,11 @@ export function decide(hook: AdmissionHook, sighting: Sighting, circumstances: C
   const { called, reached, isPluginOff } = sighting;
   const basis = called === undefined && reached !== false && !isPluginOff ? "reasoning" : "apiserver";
   const about = { hook: webhook.name, kind, configuration, basis } as const;
-  const matches = { ...about, called: true, reason: describeMatch(hook) };
+  const matches = {
+    ...about,
+    called: true,
+    reason: describeMatch(hook) + (sighting.failedOpen ? FAILED_OPEN : ""),
+  };
   if (called) return matches;
 
   const tests: Test[] = [

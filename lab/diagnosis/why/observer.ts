@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { ClusterClient, ClusterResponse } from "../../cluster/client.js";
-import { Counters } from "../counters.js";
+import type { CounterFeed, Counters } from "../counters.js";
 import type { AdmissionHook } from "../registered.js";
 import type { Sighting } from "./decide.js";
 import { labelsOf, type PlannedRequest, sendDryRun } from "./request.js";
@@ -16,23 +16,20 @@ export interface Observer {
 
 /**
  * For a cluster that is not ours to write to: one dry run, between two readings of the apiserver's
- * counters. `first` is absent where those cannot be read.
+ * counters.
  */
 export function watchCounters(
   cluster: ClusterClient,
   hooks: readonly AdmissionHook[],
-  first?: Counters,
+  feed: CounterFeed,
 ): Observer {
   const mark = randomInt(1e6, 1e9);
-  let latest = first;
   return {
     marks: { validating: mark },
     close: async () => undefined,
     async observe(request) {
-      const before = latest;
       const response = await sendDryRun(cluster, request, mark);
-      latest = before && (await Counters.read(cluster));
-      const change = before && latest?.since(before);
+      const change = await feed();
       const sightings = hooks.map((hook) => ({
         ...inferFromResponse(hook, hooks, request, response),
         ...(change && hasOwnName(hook, hooks) && inferFromCounters(hook, request, change)),
@@ -90,7 +87,8 @@ function inferFromCounters(hook: AdmissionHook, { operation }: PlannedRequest, c
   const validations = change.passes("validating", operation);
   // A request that is mutated goes through the mutating plugin twice.
   const wasAlone = validations <= 1 && change.passes("mutating", operation) <= 1 + validations;
-  if (change.of(hook, "called", operation) > 0) return { wasCounted: wasAlone };
+  if (change.of(hook, "called", operation) > 0)
+    return { wasCounted: wasAlone, failedOpen: change.of(hook, "failedOpen") > 0 };
   const isItsCondition =
     wasAlone && hook.webhook.matchConditions?.length === 1 && change.of(hook, "excluded", operation) > 0;
   // Under Ignore, a condition that cannot be evaluated is counted as an exclusion too.

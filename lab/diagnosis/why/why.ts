@@ -8,7 +8,7 @@ import { ADMISSION_KINDS, type AdmissionKind } from "../../registration/configur
 import type { Call } from "../../server/backend.js";
 import type { TracedCall } from "../../server/dispatcher.js";
 import { describeError, LabError } from "../../system/errors.js";
-import { Counters } from "../counters.js";
+import { Counters, followCounters } from "../counters.js";
 import { hintFor } from "../explain/explain.js";
 import { spell } from "../matching.js";
 import { type AdmissionHook, listAdmissionHooks, type Place, unregisteredHooks } from "../registered.js";
@@ -71,9 +71,10 @@ export async function why(place: Place, { manifests, ...choice }: WhyParams): Pr
   ]);
   const offKinds = ADMISSION_KINDS.filter((kind) => counters?.isPluginOff(kind));
   const liveKinds = hooks.map(({ kind }) => kind).filter((kind) => !offKinds.includes(kind));
+  const feed = followCounters(cluster, counters);
   const observer = lab?.controlPlane
-    ? await openWitnesses(lab, hooks, liveKinds)
-    : watchCounters(cluster, hooks, counters);
+    ? await openWitnesses(lab, hooks, liveKinds, feed)
+    : watchCounters(cluster, hooks, feed);
   try {
     const objects = manifests.map(({ object }) => object);
     const reports: WhyReport[] = [];
@@ -101,17 +102,17 @@ async function examine(survey: Survey, request: PlannedRequest): Promise<Omit<Wh
 
   const admission: HookAnswer[] = [];
   for (const [index, hook] of hooks.entries()) {
-    const sighting = offKinds.includes(hook.kind) ? { isPluginOff: true } : run?.sightings[index];
+    const sighting: Sighting | undefined = offKinds.includes(hook.kind)
+      ? { isPluginOff: true }
+      : run?.sightings[index];
     const mutators = admission.filter(({ kind, called }) => kind === "mutating" && called !== false);
     const answer = decide(
       hook,
       { ...sighting, conditions: sighting?.conditions ?? failedConditions(hook, ending) },
       { request, catalog, ending, mutators: mutators.map((mutator) => mutator.hook) },
     );
-    admission.push({
-      ...answer,
-      decision: answer.called ? decisionOf(hook, hooks, ending, run?.calls) : undefined,
-    });
+    const decision = sighting?.failedOpen ? "failed" : decisionOf(hook, hooks, ending, run?.calls);
+    admission.push({ ...answer, decision: answer.called ? decision : undefined });
   }
   const others = answerForLabHooks(place.lab?.workspace.hooks ?? [], request, run?.calls);
   const all = [

@@ -17,6 +17,7 @@ import {
 import { PROBE_LABEL, settle } from "../../registration/settle.js";
 import type { Lab } from "../../session/lab.js";
 import { Teardown } from "../../system/teardown.js";
+import type { CounterFeed } from "../counters.js";
 import type { Labels } from "../matching.js";
 import type { AdmissionHook } from "../registered.js";
 import type { Sighting } from "./decide.js";
@@ -35,6 +36,7 @@ export async function openWitnesses(
   lab: Lab,
   hooks: readonly AdmissionHook[],
   kinds: readonly AdmissionKind[],
+  feed: CounterFeed,
 ): Promise<Observer> {
   const { cluster } = lab;
   const real = randomInt(1e6, 1e9);
@@ -94,7 +96,16 @@ export async function openWitnesses(
         sendDryRun(cluster, request, real),
         kinds.includes("mutating") && sendDryRun(cluster, request, marks.mutating),
       ]);
-      return { response, sightings: hooks.map((hook, index) => sightingOf(hook, index, seen)) };
+      // Reading the counters takes longer than a dry run, so it is done only where a failure could hide.
+      const mayHide = hooks.some(
+        ({ webhook }, index) => webhook.failurePolicy === "Ignore" && seen.has(`twin-${index}`),
+      );
+      const change = mayHide ? await feed() : undefined;
+      const sightings = hooks.map((hook, index) => ({
+        ...sightingOf(hook, index, seen),
+        failedOpen: change && change.of(hook, "failedOpen") > 0,
+      }));
+      return { response, sightings };
     },
   };
 }
