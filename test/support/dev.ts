@@ -14,8 +14,8 @@ export function copyOfExample(name: string) {
 }
 
 /** Starts `hooklab dev --json --port 0` in a folder, without waiting for it. */
-export function spawnDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [CLI, "dev", "--json", "--port", "0", ...args], {
+export function spawnDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEnv = {}, command = "dev") {
+  const child = spawn(process.execPath, [CLI, command, "--json", "--port", "0", ...args], {
     cwd,
     env: { ...process.env, ...env },
   });
@@ -78,7 +78,12 @@ export function spawnDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEn
 }
 
 /** As `spawnDev`, but resolves at the `ready` event. */
-export async function startDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEnv = {}) {
-  const dev = spawnDev(cwd, args, env);
+export async function startDev(
+  cwd: string,
+  args: string[] = [],
+  env: NodeJS.ProcessEnv = {},
+  command = "dev",
+) {
+  const dev = spawnDev(cwd, args, env, command);
   return { ...dev, ready: await dev.waitFor("ready") };
 }
