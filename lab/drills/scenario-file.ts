@@ -52,6 +52,7 @@ const drillFile = z.strictObject({
       wronglyAdmitted: count,
       recoverWithin: duration.optional(),
     })
+    .refine((given) => Object.keys(given).length > 0, "expected at least one expectation")
     .optional(),
 });
 

@@ -11,7 +11,7 @@ export const PATCH_FAULTS = {
     summary: "The patch adds a key to a map that does not exist",
     signature: MISSING_PATH,
     cause: "The webhook was tried only on objects that already have labels or annotations.",
-    tell: "The path ends in one plain key, and the object lacks the map above it. The message does not name the webhook, and `failurePolicy: Ignore` does not cover it.",
+    tell: "The path ends in one plain key, unlike with `patch-unescaped-slash`, and the object lacks the map above it. The message does not name the webhook, and `failurePolicy: Ignore` does not cover it.",
     fix: "Add the empty map first when it is absent, or compute the patch by comparing two objects.",
   },
   "patch-unescaped-slash": {
