@@ -13,7 +13,20 @@ import type { Greeting, Update } from "./protocol.js";
 import { nextUpdate } from "./updates.js";
 
 // Named one by one, because others are not for a page: `status` gives the admin's token.
-const PASSED_ON = ["doctor", "audit", "courseCheck"] as const;
+const PASSED_ON = [
+  "listFaults",
+  "injectFault",
+  "clearFaults",
+  "listDrills",
+  "runDrill",
+  "runMatrix",
+  "startMystery",
+  "answerMystery",
+  "doctor",
+  "audit",
+  "violations",
+  "courseCheck",
+] as const;
 type PassedOn = Pick<ControlMethods, (typeof PASSED_ON)[number]>;
 
 interface Pasted {

@@ -32,11 +32,27 @@ export type KeptEvent = News & {
   at: number;
 };
 
-const KEPT: Partial<Record<KeptEvent["event"], number>> = { reload: 2000, output: 200, error: 20, notice: 5 };
+const KEPT: Partial<Record<KeptEvent["event"], number>> = {
+  reload: 2000,
+  output: 200,
+  error: 20,
+  notice: 5,
+  drill: 200,
+};
 
 /** Adds an event to those of its kind. Of most kinds only the newest counts. */
 export function keepEvent(kept: readonly KeptEvent[] = [], event: KeptEvent): KeptEvent[] {
-  return [...kept, event].slice(-(KEPT[event.event] ?? 1));
+  const isReplaced = (older: KeptEvent): boolean =>
+    event.event === "drill" &&
+    event.step === "started" &&
+    older.event === "drill" &&
+    familyOf(older) === familyOf(event);
+  return [...kept.filter((older) => !isReplaced(older)), event].slice(-(KEPT[event.event] ?? 1));
+}
+
+/** The last drill of each family is kept. */
+export function familyOf({ name }: { name: string }): "matrix" | "mystery" | "scenario" {
+  return name === "matrix" || name === "mystery" ? name : "scenario";
 }
 
 /** What happened after the page's cursor, as far as it is still kept. */

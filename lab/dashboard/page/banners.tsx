@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { placeOf, useBlocker } from "./cycle/blocker.js";
+import { FaultBanner } from "./faults/fault-banner.js";
 import { useLab } from "./link/store.js";
 
 /** What must be known in every view. */
@@ -16,6 +17,7 @@ export function Banners(): VNode {
   }
   return (
     <>
+      <FaultBanner />
       {blocker && (
         <div class="banner bad" role="alert">
           <strong>Your last save is not in effect.</strong>

@@ -5,6 +5,7 @@ import "./styles/parts.css";
 import "./styles/calls.css";
 import "./styles/views.css";
 import "./styles/course.css";
+import "./styles/faults.css";
 import { render } from "preact";
 import { followLab } from "./link/follow.js";
 import { applyTheme } from "./parts/theme.js";

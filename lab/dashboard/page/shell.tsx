@@ -5,6 +5,7 @@ import { Banners } from "./banners.js";
 import { CallsView } from "./calls/calls-view.js";
 import { CourseView } from "./course/course-view.js";
 import { CycleView } from "./cycle/cycle-view.js";
+import { FaultsView } from "./faults/faults-view.js";
 import { currentToken } from "./link/api.js";
 import { useLab } from "./link/store.js";
 import { chooseTheme, useTheme } from "./parts/theme.js";
@@ -13,6 +14,7 @@ import { TryView } from "./try/try-view.js";
 const VIEWS: [name: string, view: FunctionComponent][] = [
   ["Calls", CallsView],
   ["Try", TryView],
+  ["Faults", FaultsView],
   ["Cycle", CycleView],
   ["Audit", AuditView],
   ["Course", CourseView],

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { AuditEvent, PolicyTally } from "../../../policy/events.js";
 import { ask } from "../link/api.js";
 import { useNewest } from "../link/store.js";
@@ -11,10 +11,10 @@ import { Badge, Empty, ProblemNote } from "../parts/notes.js";
 
 const NO_NAMESPACE = "(cluster)";
 const MOST_CHIPS = 12;
-const MOST_ROWS = 100;
+const MOST_ROWS = 50;
 
 export function AuditView(): VNode {
-  const audit = useNewest("audit");
+  const audit = useWholeAudit();
   const { problem, isRunning, run } = useTask<unknown>();
   const [query, setQuery] = useState("");
   const [namespace, setNamespace] = useState("");
@@ -52,6 +52,17 @@ export function AuditView(): VNode {
   );
 }
 
+/** The last audit. Its event holds only a sample of a long list of violations, so the rest is asked for. */
+function useWholeAudit(): AuditEvent | undefined {
+  const audit = useNewest("audit");
+  const { value: whole, problem, run } = useTask<AuditEvent>();
+  const isSample = audit !== undefined && audit.violations.length < audit.total;
+  useEffect(() => {
+    if (isSample) run(async (signal) => ({ ...audit, violations: await ask("violations", {}, signal) }));
+  }, [audit]);
+  return isSample && !problem ? whole : audit;
+}
+
 interface ReportProps {
   audit: AuditEvent;
   query: string;
@@ -61,14 +72,15 @@ interface ReportProps {
 
 function Report({ audit, query, namespace, onNamespace }: ReportProps): VNode {
   const matches = searchFor(query);
-  const found = audit.violations.filter(
-    (violation) =>
-      (!namespace || labelOf(violation) === namespace) &&
-      matches(
-        [violation.policy, labelOf(violation), violation.kind, violation.name, violation.message]
-          .join(" ")
-          .toLowerCase(),
+  const texts = useMemo(
+    () =>
+      audit.violations.map((one) =>
+        [one.policy, labelOf(one), one.kind, one.name, one.message].join(" ").toLowerCase(),
       ),
+    [audit],
+  );
+  const found = audit.violations.filter(
+    (violation, index) => (!namespace || labelOf(violation) === namespace) && matches(texts[index] as string),
   );
   const isNarrowed = query.trim() !== "" || namespace !== "";
   const groups = audit.policies

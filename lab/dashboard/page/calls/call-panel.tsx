@@ -4,6 +4,7 @@ import type { CallDetail } from "../../call-methods.js";
 import { ask } from "../link/api.js";
 import { useTask } from "../link/use-task.js";
 import { Diff, Yaml } from "../parts/code.js";
+import { Tabs } from "../parts/fields.js";
 import { clock, milliseconds, qualifiedName } from "../parts/format.js";
 import { Facts } from "../parts/layout.js";
 import { Badge, ProblemNote, Trouble, VerdictBadge } from "../parts/notes.js";
@@ -41,7 +42,7 @@ function CallBody({ call }: { call: CallDetail }): VNode {
     Patch: patch,
   }).filter(([, text]) => text !== undefined);
   const [wanted, setWanted] = useState("");
-  const [shown, text = ""] = documents.find(([name]) => name === wanted) ?? documents[0] ?? [];
+  const [shown = "", text = ""] = documents.find(([name]) => name === wanted) ?? documents[0] ?? [];
   return (
     <>
       {message && message !== failure?.message && <p class="message">{message}</p>}
@@ -59,13 +60,7 @@ function CallBody({ call }: { call: CallDetail }): VNode {
         }}
       />
       <CallActions key={call.id} call={call}>
-        <div class="tabs">
-          {documents.map(([name]) => (
-            <button key={name} type="button" aria-pressed={name === shown} onClick={() => setWanted(name)}>
-              {name}
-            </button>
-          ))}
-        </div>
+        <Tabs label="Document" options={documents.map(([name]) => name)} value={shown} onChange={setWanted} />
       </CallActions>
       {shown === "Diff" ? <Diff text={text} /> : <Yaml text={text || "(empty)"} />}
     </>

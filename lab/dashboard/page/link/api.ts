@@ -2,7 +2,8 @@ import { LabError, type Problem } from "../../../system/errors.js";
 import type { PageMethods } from "../../methods.js";
 import { state } from "./store.js";
 
-type Params<Name extends keyof PageMethods> = Parameters<PageMethods[Name]>[0];
+type Params<Name extends keyof PageMethods> =
+  Parameters<PageMethods[Name]> extends [] ? object : Parameters<PageMethods[Name]>[0];
 export type Result<Name extends keyof PageMethods> = Awaited<ReturnType<PageMethods[Name]>>;
 
 export function currentToken(): string {

@@ -54,3 +54,15 @@ export function TextField({ label, value, onChange, hint }: FieldProps & { hint?
     </label>
   );
 }
+
+export function Tabs({ label, value, onChange, options }: FieldProps & { options: string[] }): VNode {
+  return (
+    <fieldset class="tabs" aria-label={label}>
+      {options.map((option) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {option}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
