@@ -3,6 +3,7 @@ import { lacks } from "../support/needs.js";
 import { auditSuite } from "./suites/audit.js";
 import { callsSuite } from "./suites/calls.js";
 import { cycleSuite } from "./suites/cycle.js";
+import { faultsSuite } from "./suites/faults.js";
 import { floodSuite } from "./suites/flood.js";
 import { restartSuite } from "./suites/restart.js";
 import { safetySuite } from "./suites/safety.js";
@@ -15,6 +16,7 @@ describe.skipIf(lacks("chromium", "Install your system's chromium package."))("t
   describe("shell", () => shellSuite(world));
   describe("Calls", () => callsSuite(world));
   describe("Try", () => trySuite(world));
+  describe("Faults", () => faultsSuite(world));
   describe("Cycle", () => cycleSuite(world));
   describe("Audit", () => auditSuite(world));
   describe("safety", () => safetySuite(world));

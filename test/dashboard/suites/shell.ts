@@ -5,7 +5,7 @@ export function shellSuite(world) {
   it("says what to do next in each empty view, and switches by number keys", async () => {
     const { page } = world;
     await textOf(page.getByLabel("Connection")).toBe("Live");
-    const advice = ["", "Ask the cluster", "", "No saves yet", "--policy DIR", "hooklab learn"];
+    const advice = ["Pause", "Ask the cluster", "Examine", "No saves yet", "--policy DIR", "hooklab learn"];
     for (const [index, text] of advice.entries()) {
       await page.keyboard.press(String(index + 1));
       await textOf(page.getByRole("main")).toContain(text);

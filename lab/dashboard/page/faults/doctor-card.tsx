@@ -6,17 +6,19 @@ import { clock, count } from "../parts/format.js";
 import { Card, Facts, Table } from "../parts/layout.js";
 import { Badge, ProblemNote, type Tone } from "../parts/notes.js";
 import { Sentence } from "../parts/sentence.js";
+import { useFaultState } from "./state.js";
 
 const PROBE_TONES: Record<Probe["result"], Tone> = { passed: "good", failed: "bad", skipped: "quiet" };
 
 export function DoctorCard(): VNode {
   const { value: report, problem, isRunning, run } = useTask<DoctorReport & { at: number }>();
+  const { mystery } = useFaultState();
   const examine = (): void =>
     run(async (signal) => ({ ...(await ask("doctor", {}, signal)), at: Date.now() }));
   const tools = (
     <>
       {report && <span class="muted">{clock(report.at)}</span>}
-      <button type="button" aria-busy={isRunning} onClick={examine}>
+      <button type="button" aria-busy={isRunning} disabled={mystery} onClick={examine}>
         Examine
       </button>
     </>
@@ -29,7 +31,9 @@ export function DoctorCard(): VNode {
           <Report report={report} />
         ) : (
           <p class="muted">
-            Probes every webhook on the cluster and names what is wrong, from evidence alone.
+            {mystery
+              ? "Doctor would give the mystery away."
+              : "Probes every webhook on the cluster and names what is wrong, from evidence alone."}
           </p>
         )}
       </div>

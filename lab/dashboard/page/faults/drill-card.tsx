@@ -84,7 +84,7 @@ function Findings({ report }: { report: DrillReport }): VNode {
       <ul class="steps">
         {checks.map(({ expectation, observed, passed }) => (
           <li key={expectation} class={passed ? undefined : "missed"}>
-            {expectation} <span class="muted">({observed})</span>
+            {expectation} {observed !== expectation && <span class="muted">({observed})</span>}
           </li>
         ))}
       </ul>

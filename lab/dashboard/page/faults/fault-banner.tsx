@@ -10,7 +10,7 @@ export function FaultBanner(): VNode | null {
   if (active.length === 0 && !mystery && !drill) return null;
   const listed = active.map(describe).join(", ");
   const [title, text, action] = mystery
-    ? ["A mystery is open.", "Something is broken on purpose. Find out what.", "End it"]
+    ? ["A mystery is open.", "Find out what is broken. Calls stay hidden until you have.", "End it"]
     : drill
       ? ["A drill is running.", listed, "Stop it"]
       : ["Broken on purpose:", listed, "Clear all"];

@@ -7,22 +7,31 @@ import { MatrixCard } from "./matrix-card.js";
 import { MysteryCard } from "./mystery-card.js";
 import { Switches } from "./switches.js";
 
+// Outlives the view, so that a look at the calls does not lose the place.
+let lastShown = "Switches";
+
 export function FaultsView(): VNode {
-  const [shown, setShown] = useState("Switches");
+  const [shown, setShown] = useState(lastShown);
+  lastShown = shown;
   return (
     <div class="stack page">
       <div class="row">
-        <Tabs label="Part" options={["Switches", "Drills"]} value={shown} onChange={setShown} />
+        <Tabs
+          label="Part"
+          options={["Switches", "Drill", "Matrix", "Mystery"]}
+          value={shown}
+          onChange={setShown}
+        />
       </div>
-      <div class="faults" hidden={shown !== "Switches"}>
-        <DoctorCard />
-        <Switches />
-      </div>
-      <div class="drills" hidden={shown !== "Drills"}>
-        <DrillCard />
-        <MatrixCard />
-        <MysteryCard />
-      </div>
+      {shown === "Switches" && (
+        <div class="faults">
+          <DoctorCard />
+          <Switches />
+        </div>
+      )}
+      {shown === "Drill" && <DrillCard />}
+      {shown === "Matrix" && <MatrixCard />}
+      {shown === "Mystery" && <MysteryCard />}
     </div>
   );
 }
