@@ -35,7 +35,7 @@ export function securityHeaders({ origins }: Site): Map<string, string> {
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
-    "img-src 'self'",
+    "img-src data:",
     `connect-src 'self' ${origins.map((origin) => `${origin}/resume`).join(" ")}`,
     "base-uri 'none'",
     "form-action 'none'",

@@ -12,7 +12,6 @@ import { Passes } from "./passes.js";
 const ASSET_TYPES = new Map([
   ["/main.js", "text/javascript"],
   ["/main.css", "text/css"],
-  ["/icon.svg", "image/svg+xml"],
 ]);
 // The apiserver takes 3 MiB for one object, and a pasted text may hold a few.
 const BODY_LIMIT_MIB = 8;
@@ -38,10 +37,10 @@ export function routesOf(site: Site): RequestListener {
     if (pathname === "/resume") return resume(request, response, url.searchParams);
     checkCaller(request, site);
     checkToken(url, site);
-    if (pathname === "/") return ["text/html; charset=utf-8", pageWith(site.token)];
+    if (pathname === "/") return ["text/html; charset=utf-8", await pageWith(site.token)];
     const type = ASSET_TYPES.get(pathname);
     if (type)
-      return [`${type}; charset=utf-8`, await readFile(packageFile("dist/lab/dashboard/page", pathname))];
+      return [`${type}; charset=utf-8`, await readAsset(pathname)];
     const method = request.method === "POST" && methods.get(pathname.replace(/^\/api\//, ""));
     if (!method) throw new Refusal(404, "The dashboard has nothing at this address.");
     return ["application/json", JSON.stringify(await run(method, await readParams(request), response))];
@@ -77,13 +76,19 @@ async function run(method: Method, params: unknown, response: ServerResponse): P
   }
 }
 
-function pageWith(token: string): string {
+function readAsset(name: string): Promise<Buffer> {
+  return readFile(packageFile("dist/lab/dashboard/page", name));
+}
+
+async function pageWith(token: string): Promise<string> {
+  // Inline, because browsers fetch an icon again later, when the token may have changed.
+  const icon = (await readAsset("icon.svg")).toString("base64");
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>hooklab</title>
-<link rel="icon" href="icon.svg?token=${token}">
+<link rel="icon" href="data:image/svg+xml;base64,${icon}">
 <link rel="stylesheet" href="main.css?token=${token}">
 <script type="module" src="main.js?token=${token}"></script>
 <body></body>

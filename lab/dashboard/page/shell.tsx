@@ -6,7 +6,6 @@ import { CallsView } from "./calls/calls-view.js";
 import { CourseView } from "./course/course-view.js";
 import { CycleView } from "./cycle/cycle-view.js";
 import { FaultsView } from "./faults/faults-view.js";
-import { currentToken } from "./link/api.js";
 import { useLab } from "./link/store.js";
 import { chooseTheme, useTheme } from "./parts/theme.js";
 import { TryView } from "./try/try-view.js";
@@ -19,6 +18,7 @@ const VIEWS: [name: string, view: FunctionComponent][] = [
   ["Audit", AuditView],
   ["Course", CourseView],
 ];
+const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
 const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Stopped" };
 
 export function Shell(): VNode {
@@ -26,7 +26,6 @@ export function Shell(): VNode {
   const greeting = useLab((state) => state.greeting);
   const link = useLab((state) => state.link);
   const otherTheme = useTheme() === "dark" ? "light" : "dark";
-  const [icon] = useState(`icon.svg?token=${currentToken()}`);
   const [name, View] = VIEWS[shown] as (typeof VIEWS)[number];
   useEffect(() => {
     document.title = [name, greeting?.folder, "hooklab"].filter(Boolean).join(" · ");
@@ -36,7 +35,7 @@ export function Shell(): VNode {
     <>
       <header class="top">
         <h1>
-          <img src={icon} alt="" />
+          <img src={ICON} alt="" />
           <span>hooklab</span>
         </h1>
         <nav aria-label="Views">
