@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Manifest } from "../cluster/objects.js";
 import type { ControlMethods } from "../control/methods.js";
 import type { MethodContext } from "../control/protocol.js";
-import type { WhyReport } from "../diagnosis/why/why.js";
+import type { HookAnswer } from "../diagnosis/why/decide.js";
 import { parseManifests } from "../manifests/parse.js";
 import { LabError } from "../system/errors.js";
 import type { TrialReport } from "../trial/report.js";
@@ -41,7 +41,8 @@ export type PageMethods = CallMethods &
     /** A negative cursor gets everything at once. */
     update(params: { cursor: number }, context: MethodContext): Promise<Update>;
     try(params: Pasted): Promise<TrialReport[]>;
-    why(params: Pasted): Promise<WhyReport[]>;
+    /** For each object, what became of each hook. */
+    why(params: Pasted): Promise<HookAnswer[][]>;
   };
 
 export function pageMethods(site: Site, passes: Passes): PageMethods {
@@ -53,7 +54,7 @@ export function pageMethods(site: Site, passes: Passes): PageMethods {
     greet: () => ({ folder, context: lab.context, pass: passes.issue(), origins }),
     update: ({ cursor }, { signal }) => nextUpdate(site, cursor, signal),
     try: (pasted) => lab.methods.try(readPasted(pasted)),
-    why: (pasted) => lab.methods.why(readPasted(pasted)),
+    why: async (pasted) => (await lab.methods.why(readPasted(pasted))).map(({ hooks }) => hooks),
   };
 }
 

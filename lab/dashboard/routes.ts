@@ -39,8 +39,7 @@ export function routesOf(site: Site): RequestListener {
     checkToken(url, site);
     if (pathname === "/") return ["text/html; charset=utf-8", await pageWith(site.token)];
     const type = ASSET_TYPES.get(pathname);
-    if (type)
-      return [`${type}; charset=utf-8`, await readAsset(pathname)];
+    if (type) return [`${type}; charset=utf-8`, await readAsset(pathname)];
     const method = request.method === "POST" && methods.get(pathname.replace(/^\/api\//, ""));
     if (!method) throw new Refusal(404, "The dashboard has nothing at this address.");
     return ["application/json", JSON.stringify(await run(method, await readParams(request), response))];

@@ -2,6 +2,7 @@ import { describe } from "vitest";
 import { lacks } from "../support/needs.js";
 import { auditSuite } from "./suites/audit.js";
 import { callsSuite } from "./suites/calls.js";
+import { courseSuite } from "./suites/course.js";
 import { cycleSuite } from "./suites/cycle.js";
 import { faultsSuite } from "./suites/faults.js";
 import { floodSuite } from "./suites/flood.js";
@@ -22,4 +23,5 @@ describe.skipIf(lacks("chromium", "Install your system's chromium package."))("t
   describe("safety", () => safetySuite(world));
   describe("in a flood", () => floodSuite(world));
   describe("across restarts", () => restartSuite(world));
+  describe("Course", () => courseSuite(world));
 });

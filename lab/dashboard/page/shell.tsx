@@ -79,9 +79,11 @@ function useShownView(): number {
     window.onhashchange = () => setHash(location.hash);
     window.onkeydown = followShortcut;
   }, []);
+  const isCourse = useLab(({ events }) => events.course !== undefined);
+  const wanted = hash || hashOf(isCourse ? "Course" : "Calls");
   return Math.max(
     0,
-    VIEWS.findIndex(([name]) => hashOf(name) === hash),
+    VIEWS.findIndex(([name]) => hashOf(name) === wanted),
   );
 }
 

@@ -32,7 +32,8 @@ export function cycleSuite(world) {
     await textOf(world.card("Current error")).toMatch(/webhook\.ts:1:\d+.*Expected identifier/s);
     await world.show("Calls");
     await textOf(world.page.getByRole("alert")).toContain("Your last save is not in effect.");
-    saveCode(WEBHOOK);
+    // Undoing the slip brings back the very code that is serving.
+    saveCode(WEBHOOK.replace("no memory", "still no"));
     await textOf(world.page.getByRole("alert")).toBe("");
   });
 }

@@ -46,6 +46,11 @@ export function CourseView(): VNode {
         <Card title="Check" tools={tools}>
           <div class="body" aria-live="polite">
             {result ? <Outcome result={result} /> : <p class="muted">Checking…</p>}
+            {result?.outcome === "failed" && (
+              <p class="muted">
+                Each save is checked. For a hint, run <code>hooklab learn hint</code>.
+              </p>
+            )}
           </div>
         </Card>
         {hints.map((hint, index) => (

@@ -7,6 +7,9 @@ export function useBlocker(): Kept<"blocked"> | undefined {
   const blocker = useNewest("blocked");
   const reload = useNewest("reload");
   const examples = useNewest("examples");
+  const course = useNewest("course");
+  // The course moves on to another exercise's code without a save.
+  if (course && !blocker?.file?.includes(`/${course.current}/`)) return undefined;
   // A mended setup.yaml reloads no code, but the examples are tried again.
   const mended = blocker?.during === "load" ? reload : examples;
   return blocker && blocker.order > (mended?.order ?? 0) ? blocker : undefined;

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import type { HookAnswer } from "../../../diagnosis/why/decide.js";
-import type { WhyReport } from "../../../diagnosis/why/why.js";
 import type { HookReport, TrialReport } from "../../../trial/report.js";
 import { Diff } from "../parts/code.js";
 import { qualifiedName } from "../parts/format.js";
@@ -8,12 +7,11 @@ import { Card } from "../parts/layout.js";
 import { Badge, ProblemNote, Trouble, VerdictBadge } from "../parts/notes.js";
 import { Sentence } from "../parts/sentence.js";
 
-export function TrialCard({ report, why }: { report: TrialReport; why?: WhyReport }): VNode {
+export function TrialCard({ report, why = [] }: { report: TrialReport; why?: HookAnswer[] }): VNode {
   const { kind, operation, verdict, message, hint, warnings, hooks = [] } = report;
-  const others =
-    why?.hooks.filter(
-      (other) => !hooks.some(({ hook, kind }) => hook === other.hook && kind === other.kind),
-    ) ?? [];
+  const others = why.filter(
+    (other) => !hooks.some(({ hook, kind }) => hook === other.hook && kind === other.kind),
+  );
   const tools = (
     <>
       <span class="muted">{operation}</span>
