@@ -9,6 +9,7 @@ export function floodSuite(world) {
     onTestFinished(() => traffic.close());
     await world.show("Calls");
     await traffic.burst(10_200);
+    await world.row("tenant/pod-10200").waitFor();
 
     await traffic.during(200, async () => {
       await textOf(page.getByLabel("Calls shown")).toBe("10,000 calls");
