@@ -47,12 +47,16 @@ export function followCertificate(
   { onChange, onProblem }: RotationListener,
 ): () => void {
   let current = first.cert;
+  // The text that last made a good pair. A new key always comes with a new certificate.
+  let checked = "";
   let problem = { message: "", times: 0 };
   const timer = setInterval(async () => {
     try {
+      const text = await readFile(files.certFile, "utf8");
+      if (text === checked) return;
       const next = await readCertificate(files);
       if (next.cert !== current) onChange(next);
-      current = next.cert;
+      [current, checked] = [next.cert, text];
       problem = { message: "", times: 0 };
     } catch (error) {
       const { message } = describeError(error);
