@@ -1,7 +1,7 @@
-import { type AdmissionSpec, isAdmissionSpec } from "../authoring/hook-spec.js";
-import type { Undo } from "../faults/effect.js";
+import type { HookSpec } from "../authoring/hook-spec.js";
 import type { DrillProgress } from "../faults/events.js";
 import type { Claim, Injector } from "../faults/injector.js";
+import { type Overrides, override, registeredHooks } from "../faults/registration.js";
 import type { Lab } from "../session/lab.js";
 import { deferred } from "../system/deferred.js";
 import { describeError, LabError } from "../system/errors.js";
@@ -11,6 +11,8 @@ export interface Drill {
   lab: Lab;
   injector: Injector;
   claim: Claim;
+  /** As they were registered when it began. */
+  hooks: HookSpec[];
   /** Aborts when the drill is interrupted. */
   signal: AbortSignal;
   emit(progress: DrillProgress): void;
@@ -51,7 +53,8 @@ export async function runExclusively<T>(
   const stopWithholding = lab.events.withhold((event) => event.event === "error" && event.during === "call");
   try {
     emit({ step: "started" });
-    return await body({ lab, injector, claim, signal: interruption.signal, emit });
+    const hooks = await registeredHooks(lab);
+    return await body({ lab, injector, claim, hooks, signal: interruption.signal, emit });
   } catch (error) {
     const cause = interruption.signal.reason ?? error;
     emit({ step: "stopped", message: describeError(cause).message });
@@ -62,17 +65,6 @@ export async function runExclusively<T>(
     release();
     over.resolve();
   }
-}
-
-export type Overrides = Pick<AdmissionSpec, "failurePolicy" | "timeoutSeconds">;
-
-/** Registers the admission hooks with these options in place of their own. */
-export async function override(lab: Lab, overrides: Overrides): Promise<Undo> {
-  const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
-  const undo = await lab.registrar.adjust((target) =>
-    isAdmissionSpec(target.hook) ? { ...target, hook: { ...target.hook, ...given } } : target,
-  );
-  return async () => lab.signal.aborted || undo();
 }
 
 export async function withOverrides<T>(lab: Lab, overrides: Overrides, body: () => Promise<T>): Promise<T> {

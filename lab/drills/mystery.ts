@@ -3,6 +3,7 @@ import { isAdmissionSpec } from "../authoring/hook-spec.js";
 import { chance } from "../faults/chance.js";
 import { expectedOutcome } from "../faults/forecast.js";
 import type { Claim, Injector } from "../faults/injector.js";
+import { override } from "../faults/registration.js";
 import { findObstacle } from "../faults/request.js";
 import { FAULTS, type Fault, faultNamed } from "../faults/table.js";
 import type { LabEvent } from "../session/events.js";
@@ -10,7 +11,6 @@ import type { Lab } from "../session/lab.js";
 import { deferred } from "../system/deferred.js";
 import { LabError } from "../system/errors.js";
 import { Teardown } from "../system/teardown.js";
-import { override } from "./exclusive.js";
 import type { MysteryAnswer, MysteryStart } from "./report.js";
 
 /** A hidden fault, from its injection until it is answered or cleared. */

@@ -22,13 +22,12 @@ export interface Plan {
 }
 
 /** Gives the reason instead, where the scenario cannot run on this lab. */
-export function planFor({ injector }: Drill, scenario: Scenario, surveyed: DrillRequest[]): Plan | LabError {
-  const { site } = injector;
+export function planFor(drill: Drill, scenario: Scenario, surveyed: DrillRequest[]): Plan | LabError {
   const fault = checkRequest(scenario.fault);
-  const obstacle = findObstacle(fault, site, scenario.fault.hook);
+  const obstacle = findObstacle(fault, drill.injector.site, scenario.fault.hook);
   if (obstacle) return obstacle;
 
-  const hooks = site.hooks
+  const hooks = drill.hooks
     .filter(isAdmissionSpec)
     .filter(({ kind, name }) => fault.kinds.includes(kind) && (scenario.fault.hook ?? name) === name)
     .filter(({ path }) => surveyed.some((request) => request.hooks.includes(path)))

@@ -33,7 +33,10 @@ function word<const Word extends string>(...words: Word[]): z.ZodType<Word> {
 const count = z.int().min(0).optional();
 const drillFile = z.strictObject({
   name: z.string().min(1).optional(),
-  description: z.string().optional(),
+  description: z
+    .string()
+    .nullish()
+    .transform((text) => text ?? undefined),
   fault: z.string("expected the name of a fault"),
   hook: z.string().optional(),
   rate: z.number().optional(),

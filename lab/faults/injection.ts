@@ -1,5 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { type HookSpec, isAdmissionSpec } from "../authoring/hook-spec.js";
+import type { KubeObject } from "../cluster/objects.js";
+import { PROBE_LABEL } from "../registration/settle.js";
+import type { Call } from "../server/backend.js";
 import type { Exchange } from "../server/dispatcher.js";
 import type { Lab } from "../session/lab.js";
 import { chance } from "./chance.js";
@@ -63,6 +66,7 @@ export class Injection {
   /** Whether this call meets the fault. A probe always does, and leaves `once` and `rate` as they were. */
   meets(exchange: Exchange): boolean {
     if (!this.effect.onCall || !this.context.covers(exchange.call.hook)) return false;
+    if (exchange.isProbe && isSentinel(exchange.call)) return false;
     if (exchange.isProbe && !this.options.forDrill) return true;
     const { rate, seed = 1 } = this.shown;
     const index = this.#calls++;
@@ -90,4 +94,9 @@ export class Injection {
     if (fault === this.fault && shown.hook === this.shown.hook) return true;
     return context.lab.workspace.hooks.some((hook) => context.covers(hook) && this.context.covers(hook));
   }
+}
+
+/** The dry run that waits for a registration. Held up by a hook that matches everything, it would hold up saves. */
+function isSentinel({ review }: Call): boolean {
+  return (review.request?.object as KubeObject | undefined)?.metadata?.labels?.[PROBE_LABEL] !== undefined;
 }

@@ -3,6 +3,7 @@ import type { Lab } from "../session/lab.js";
 import type { FaultState } from "./events.js";
 import { forecast } from "./forecast.js";
 import { type Claim, Injector } from "./injector.js";
+import { registeredHooks } from "./registration.js";
 import { type ActiveFault, type FaultRequest, findObstacle } from "./request.js";
 import { FAULTS, type Fault, type FaultName, faultNamed } from "./table.js";
 
@@ -48,7 +49,7 @@ export function faultMethods(lab: Lab): FaultMethods {
     },
     async injectFault(request) {
       const { injection, replaced, maskedBy } = await injector.inject(request);
-      const hooks = lab.workspace.hooks.filter(injection.context.covers);
+      const hooks = (await registeredHooks(lab)).filter(injection.context.covers);
       const circumstances = { failOpen: lab.failOpen, delayMs: request.delayMs };
       return {
         fault: injection.shown,

@@ -230,6 +230,42 @@ test("a lockout blocks kube-system, and yields to a change of its failure policy
   await expectHealthy();
 });
 
+test("an edit with kubectl outlasts faults and drills that rewrite the configuration", async () => {
+  const path = configurationsPath("validating", "hooklab");
+  await lab.cluster.expect("PATCH", path, {
+    headers: { "content-type": "application/json-patch+json" },
+    body: [{ op: "replace", path: "/webhooks/0/failurePolicy", value: "Ignore" }],
+  });
+  try {
+    const { forecast } = await inject("no-such-host");
+    expect(forecast).toContain("check.test.local (failurePolicy Ignore): requests are admitted unchecked");
+    expect((await send(BAD)).status).toBe(201);
+    await lab.methods.clearFaults({});
+    const { cells } = await lab.methods.runMatrix({ faults: ["expired-ca"] });
+    expect(cells.map(({ outcome }) => outcome)).toEqual(["refused", "unchecked"]);
+    expect((await lab.cluster.expect("GET", path)).webhooks[0].failurePolicy).toBe("Ignore");
+    await expectHealthy();
+  } finally {
+    await lab.registrar.restore();
+  }
+});
+
+test("the wait for a registration is not held up by a fault on a hook that matches it", async () => {
+  const undo = await lab.registrar.adjust((target) => ({
+    ...target,
+    hook: { ...target.hook, resources: ["podtemplates"] },
+  }));
+  try {
+    await inject("http-500");
+    const { calls } = await lab.dispatcher.trace({ matches: () => true, quiet: true }, () =>
+      settle(lab.cluster),
+    );
+    expect(new Set(calls.map(({ reply }) => reply.status))).toEqual(new Set([200]));
+  } finally {
+    await undo();
+  }
+});
+
 test("faults survive a reload that changes the registration", async () => {
   await inject("garbled-ca-bundle", { hook: "label.test.local" });
   await inject("wrong-uid", { once: true });

@@ -19,7 +19,7 @@ export const TWO_HOOKS = {
         name: "label.test.local",
         resources: ["secrets"],
         timeoutSeconds: 1,
-        handle({ object }) { object.metadata.labels = { seen: "yes" }; },
+        handle({ object }) { object.metadata.labels = { ...object.metadata.labels, seen: "yes" }; },
       }),
     ];`,
 };

@@ -5,7 +5,7 @@ import { hostOf } from "../../../pki/hosts.js";
 import { type IssueOptions, issueCertificate } from "../../../pki/issue.js";
 import type { Lab } from "../../session/lab.js";
 import type { StandingEffect, Undo } from "../effect.js";
-import { reregister } from "./network.js";
+import { reregister } from "../registration.js";
 
 // All of these are made in memory, so no fault can touch the stored CA or certificate.
 

@@ -1,10 +1,10 @@
 import { createServer } from "node:http";
 import type { Socket } from "node:net";
 import type { HookSpec } from "../../authoring/hook-spec.js";
-import type { Target } from "../../registration/target.js";
 import type { Reply } from "../../server/backend.js";
 import type { Exchange } from "../../server/dispatcher.js";
 import type { CallEffect, EffectContext, StandingEffect, Undo } from "../effect.js";
+import { reregister } from "../registration.js";
 
 const USUAL_DELAY_MS = 2000;
 const SHARE_OF_TIMEOUT = 0.6;
@@ -45,14 +45,6 @@ export const plainHttp: StandingEffect = (context) => {
 
 export const noSuchHost: StandingEffect = (context) =>
   reregister(context, ({ url }) => ({ url: Object.assign(new URL(url), { hostname: UNKNOWN_HOST }).href }));
-
-/** Changes what the cluster is told about the hooks that the fault covers. */
-export function reregister(
-  { lab, covers }: EffectContext,
-  change: (target: Target) => Partial<Target>,
-): Promise<Undo> {
-  return lab.registrar.adjust((target) => (covers(target.hook) ? { ...target, ...change(target) } : target));
-}
 
 async function divert({ lab }: EffectContext, diversion: (socket: Socket) => void): Promise<Undo> {
   await lab.listener.divert(diversion);
