@@ -4,7 +4,7 @@ import { EXERCISES, exerciseNamed, solutionOf, summarize } from "../lab/course/c
 import { CourseFolder } from "../lab/course/folder.js";
 import { formatNotebook, notebookOf } from "../lab/course/notebook.js";
 import { BIN_FOLDER } from "../lab/course/project.js";
-import { checkExercise, resetExercise } from "../lab/course/remote.js";
+import { checkExercise, resetExercise, revealHint } from "../lab/course/remote.js";
 import { formatHints, formatList, formatProof, formatResult, formatSolution } from "../lab/course/text.js";
 import { colour, print, printable, printJson } from "../lab/output/terminal.js";
 import { findExecutable, pathFolders } from "../lab/programs/executables.js";
@@ -124,9 +124,9 @@ async function check(folder: CourseFolder, name: string, { json }: Options): Pro
   else print(formatResult(result));
 }
 
-function hint(folder: CourseFolder, name: string, { json }: Options): void {
+async function hint(folder: CourseFolder, name: string, { json }: Options): Promise<void> {
   install(folder);
-  const hints = folder.hint(name);
+  const hints = await revealHint(folder, name);
   if (json) printJson({ exercise: name, hints });
   else print(formatHints(name, hints));
 }

@@ -45,6 +45,11 @@ export default exercise({
   starterFails: /written as v1; expected its spec as v2/,
   cheats: {
     "the example's days": cheat(/"keepDays":7,/, ["webhook.ts", "Number.parseInt(retention, 10)", "7"]),
+    "a field that v1 lacks": cheat(/encrypted true; expected its spec as v2/, [
+      "webhook.ts",
+      "annotations[KEPT] = String(encrypted)",
+      "object.spec.encrypted = encrypted",
+    ]),
     "false is not set": cheat(/encrypted false/, ["webhook.ts", "encrypted !== undefined", "encrypted"]),
   },
 });

@@ -88,6 +88,6 @@ export function nextAfter(name: string | undefined, exercises: ExerciseSummary[]
 }
 
 export function readFiles(folder: string): Files {
-  const names = globSync("**", { cwd: folder, dot: true }).sort();
+  const names = globSync("**", { cwd: folder, dot: true, followSymbolicLinks: false }).sort();
   return new Map(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
 }

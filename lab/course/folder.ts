@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import {
   cpSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -91,8 +92,11 @@ export class CourseFolder {
   }
 
   write(name: string, file: string, text: string): void {
-    mkdirSync(dirname(this.pathOf(name, file)), { recursive: true });
-    writeFileAtomic.sync(this.pathOf(name, file), text, { fsync: false });
+    const path = this.pathOf(name, file);
+    mkdirSync(dirname(path), { recursive: true });
+    // What a link points to is in no backup.
+    if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
+    writeFileAtomic.sync(path, text, { fsync: false });
   }
 
   #update(name: string, record: ExerciseProgress): string[] {

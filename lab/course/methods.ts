@@ -7,6 +7,8 @@ export interface RunningCourse {
   state(): CourseState | null;
   /** Opens the exercise if it is not the open one, and checks it. */
   check(name?: string): Promise<CheckResult>;
+  /** Reveals one more hint, and gives all so far. */
+  hint(name?: string): string[];
   /** Gives the folder that holds a copy of the learner's work, if there was any. */
   reset(name?: string): Promise<string | undefined>;
 }
@@ -15,6 +17,7 @@ export type CourseMethods = {
   /** `null` in a lab that `hooklab learn` did not start. */
   course(params: object): Promise<CourseState | null>;
   courseCheck(params: { name?: string }): Promise<CheckResult>;
+  courseHint(params: { name?: string }): Promise<string[]>;
   courseReset(params: { name?: string }): Promise<{ backup?: string }>;
 };
 
@@ -32,6 +35,7 @@ export function courseMethods(lab: Lab): CourseMethods {
   return {
     course: async () => runningCourses.get(lab)?.state() ?? null,
     courseCheck: async ({ name }) => running().check(name),
+    courseHint: async ({ name }) => running().hint(name),
     courseReset: async ({ name }) => ({ backup: await running().reset(name) }),
   };
 }

@@ -10,6 +10,13 @@ export async function checkExercise(folder: CourseFolder, name: string): Promise
   return session.check(name).finally(() => session.lab.close());
 }
 
+/** A running course shows the hint too. Gives all hints so far. */
+export async function revealHint(folder: CourseFolder, name: string): Promise<string[]> {
+  return (await isRunning(folder))
+    ? askLab("courseHint", { name }, { directory: folder.path })
+    : folder.hint(name);
+}
+
 /** A running course also puts the exercise's cluster back. Gives the backup, if there was work to keep. */
 export async function resetExercise(folder: CourseFolder, name: string): Promise<string | undefined> {
   if (!(await isRunning(folder))) return folder.reset(name);

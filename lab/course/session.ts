@@ -28,6 +28,7 @@ export class Session implements RunningCourse {
   readonly #inTurn = serialQueue();
   #name: string;
   #visit?: Visit;
+  #obstacle?: Findings;
   #result?: CheckResult;
   /** A check that has not begun. Later requests join it. */
   #waiting?: CheckRequest;
@@ -88,9 +89,10 @@ export class Session implements RunningCourse {
     return backup;
   }
 
-  hint(): void {
-    this.folder.hint(this.#name);
-    this.#tell("hint");
+  hint(name: string = this.#name): string[] {
+    const hints = this.folder.hint(name);
+    if (name === this.#name) this.#tell("hint");
+    return hints;
   }
 
   /** Resolves when the next save has been noticed. */
@@ -111,10 +113,24 @@ export class Session implements RunningCourse {
         progress.current = name;
       });
       this.#tell("opened");
-      if (!whyUnavailable(name))
-        this.#visit = await Visit.open(this.lab, this.folder, name, (savedAt) => this.#saved(savedAt));
+      this.#obstacle = undefined;
+      if (!whyUnavailable(name)) await this.#visitNow(name);
       return this.#judge({ isRoutine: false });
     });
+  }
+
+  /** An exercise that does not open is a result, so that the others stay within reach. */
+  async #visitNow(name: string): Promise<void> {
+    try {
+      this.#visit = await Visit.open(this.lab, this.folder, name, (savedAt) => this.#saved(savedAt));
+      await this.#visit.settled();
+    } catch (error) {
+      const { message, fix = "" } = describeError(error);
+      this.#obstacle = {
+        steps: [],
+        shortfall: { expected: "the exercise opens", happened: `${message} ${fix}` },
+      };
+    }
   }
 
   #saved(savedAt: number): void {
@@ -129,7 +145,7 @@ export class Session implements RunningCourse {
     const request: CheckRequest = this.#waiting ?? {
       isRoutine,
       result: this.#inTurn(async () => {
-        await this.#visit?.loaded();
+        await this.#visit?.settled();
         if (this.#waiting === request) this.#waiting = undefined;
         return this.#judge(request);
       }),
@@ -143,7 +159,7 @@ export class Session implements RunningCourse {
   async #judge({ savedAt, isRoutine }: Omit<CheckRequest, "result">): Promise<CheckResult> {
     clearTimeout(this.#recheck);
     const since = savedAt ?? now();
-    const findings = await this.#visit?.judge();
+    const findings = (await this.#visit?.judge()) ?? this.#obstacle;
     this.lab.signal.throwIfAborted();
     const { steps = [], shortfall } = findings ?? {};
     const previous = this.#result;

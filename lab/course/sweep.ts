@@ -37,7 +37,7 @@ export async function provideNamespaces(cluster: ClusterClient): Promise<void> {
 
 /** Removes all that an exercise, or the learner's kubectl, has left in the cluster. */
 export async function sweep(cluster: ClusterClient): Promise<void> {
-  let resources = (await discoverResources(cluster)).filter(
+  const resources = (await discoverResources(cluster)).filter(
     ({ group, resource, verbs }, index, all) =>
       verbs.includes("delete") &&
       all.findIndex((other) => other.group === group && other.resource === resource) === index,
@@ -48,23 +48,28 @@ export async function sweep(cluster: ClusterClient): Promise<void> {
   await swapAdmissionPolicies(cluster, await storedAdmissionPolicies(cluster), []);
 
   // Core comes first in discovery. Reversed, Deployments go before their Pods, which would come back.
-  const isNamespace = ({ resource }: ApiResource): number => Number(resource === "namespaces");
-  resources = resources.reverse().sort((a, b) => isNamespace(a) - isNamespace(b));
+  const isNamespace = ({ resource }: ApiResource): boolean => resource === "namespaces";
+  await empty(cluster, resources.filter((resource) => !isNamespace(resource)).reverse());
+  await empty(cluster, resources.filter(isNamespace));
+  await provideNamespaces(cluster);
+}
+
+async function empty(cluster: ClusterClient, resources: ApiResource[]): Promise<void> {
+  let untidy = resources;
   await poll(
     async () => {
-      resources = await removeLeftovers(cluster, resources);
-      return resources.length === 0;
+      untidy = await removeLeftovers(cluster, untidy);
+      return untidy.length === 0;
     },
     {
       timeoutMs: 30_000,
       onTimeout: () =>
         new LabError(
-          `Cannot remove the last exercise's ${resources.map(({ resource }) => resource).join(", ")}.`,
+          `Cannot remove the last exercise's ${untidy.map(({ resource }) => resource).join(", ")}.`,
           "Start `hooklab learn` again: each start has an empty cluster.",
         ),
     },
   );
-  await provideNamespaces(cluster);
 }
 
 export async function storedAdmissionPolicies(cluster: ClusterClient): Promise<Manifest[]> {
@@ -106,11 +111,10 @@ function isFixture({ resource }: ApiResource, metadata: Stored): boolean {
 }
 
 async function remove(cluster: ClusterClient, resource: ApiResource, metadata: Stored): Promise<void> {
-  const { name, namespace, finalizers, deletionTimestamp } = metadata;
+  const { name, namespace, finalizers } = metadata;
   const path = pathOf(resource, namespace, name);
   await cluster.request("DELETE", path, { query: { gracePeriodSeconds: "0" } });
-  if (deletionTimestamp && finalizers?.length)
-    await cluster.request("PATCH", path, { body: { metadata: { finalizers: null } } });
+  if (finalizers?.length) await cluster.request("PATCH", path, { body: { metadata: { finalizers: null } } });
   // Its content is gone by now, so there is no need for the five seconds that the controller takes.
   if (resource.resource === "namespaces") {
     const { ok, body } = await cluster.request("GET", path);

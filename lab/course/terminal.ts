@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import { formatEvent } from "../output/event-text.js";
+import { formatCall, formatEvent } from "../output/event-text.js";
 import { colour, print, printable, printableBlock } from "../output/terminal.js";
-import type { LabEvent } from "../session/events.js";
+import type { CallEvent, LabEvent } from "../session/events.js";
 import { describeError } from "../system/errors.js";
 import { exerciseNamed, nextAfter } from "./catalog.js";
 import type { CourseEvent } from "./events.js";
@@ -78,8 +78,12 @@ export class Terminal {
   }
 
   #show(event: LabEvent): void {
-    const text = event.event === "course" ? this.#format(event) : isOfInterest(event) && formatEvent(event);
-    if (text) print(text);
+    if (event.event === "course") print(this.#format(event));
+    // What is wrong with a reply is for the learner to read from the apiserver.
+    else if (event.event === "call" && isLearners(event))
+      print(formatCall({ ...event, problems: undefined }));
+    else if (event.event === "output" || (event.event === "error" && event.during === "lab"))
+      print(formatEvent(event));
   }
 
   #format({ cause, current, page, hints, result, exercises }: CourseEvent): string {
@@ -104,9 +108,7 @@ export class Terminal {
   }
 }
 
-/** The check's result tells of reloads and failures. Calls are shown when the learner made them. */
-function isOfInterest(event: LabEvent): boolean {
-  if (event.event === "call") return !event.user?.startsWith("system:") && event.kind !== "converting";
-  if (event.event === "error") return event.during === "lab";
-  return event.event === "output";
+/** Controllers retry without end, and the course's own reads are converted too. */
+function isLearners({ user, kind }: CallEvent): boolean {
+  return !user?.startsWith("system:") && kind !== "converting";
 }

@@ -47,8 +47,14 @@ function formatShortfall({ sent, expected, happened, retry }: Shortfall): string
     .filter(([, text]) => text)
     .map(([label, text = ""], index) => {
       const lead = `${index === 0 ? colour.red("✗") : " "} ${colour.bold(label.padEnd(LABEL_WIDTH - 2))}`;
-      return `  ${lead}${printableBlock(text, " ".repeat(LABEL_WIDTH + 2)).trimStart()}`;
+      return `  ${lead}${printableBlock(wrap(text), " ".repeat(LABEL_WIDTH + 2)).trimStart()}`;
     });
+}
+
+/** The apiserver's messages are long, and their point is at the end. Piped, they stay on one line. */
+function wrap(text: string): string {
+  const width = (process.stdout.columns ?? 0) - LABEL_WIDTH - 3;
+  return width < 20 ? text : text.replace(new RegExp(`(\\S.{0,${width - 1}})(?: |$)\\n?`, "gm"), "$1\n");
 }
 
 /** `hints` are those revealed so far, of which the last `shown` are printed. */

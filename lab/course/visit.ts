@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { applyManifests } from "../cluster/apply.js";
 import { within } from "../runner/deadline.js";
 import { type NoticedSave, SaveWatcher } from "../runner/watch.js";
@@ -17,8 +18,11 @@ import { sweep } from "./sweep.js";
 
 // Above the runner's own limit for code that never finishes loading.
 const LOAD_LIMIT_MS = 20_000;
-// Logs are written by checks themselves, and the rest by editors.
-const IGNORED_FILE = /(\.(md|log|tmp|swp|\d+)|~|\/\d+|\/#.*#)$/;
+// Not logs, which checks cause, nor what editors keep beside a file.
+const CHECKED_FILE = /\.(ya?ml|json|crt|key|mjs)$/;
+// Commands write these in sets, and a check between two of a set would report a key that does not fit.
+const GENERATED_FILE = /\.(crt|key|mjs)$/;
+const QUIET_MS = 150;
 
 /** One exercise, from its opening on the shared lab until it has left nothing behind. */
 export class Visit {
@@ -26,6 +30,7 @@ export class Visit {
   #prepared: unknown;
   /** Pending from a save of the learner's code until that has loaded, or failed to. */
   #loading?: Deferred<void>;
+  #quietAt = 0;
   #problem?: Omit<ErrorEvent, "event">;
 
   /** `onSave` gets the time of each save that calls for a check. */
@@ -55,7 +60,9 @@ export class Visit {
     this.#place = { lab, path: (file) => folder.pathOf(name, file), teardown: new Teardown() };
   }
 
-  async loaded(): Promise<void> {
+  /** Waits until the latest save is whole and in effect. */
+  async settled(): Promise<void> {
+    while (now() < this.#quietAt) await delay(this.#quietAt - now());
     if (this.#loading) await within(LOAD_LIMIT_MS, this.#loading.promise, undefined);
     this.#loading = undefined;
   }
@@ -69,7 +76,9 @@ export class Visit {
       const { message, fix = "" } = describeError(error);
       const happened = `${message} ${fix}`.trim();
       exam.findings.shortfall =
-        error instanceof Unmet ? error.shortfall : { expected: "files that can be used", happened };
+        error instanceof Unmet
+          ? error.shortfall
+          : { expected: "something that the cluster can use", happened };
       exam.findings.shortfall.happened = exam.findings.shortfall.happened
         .replaceAll(`file://${this.folder.path}/`, "")
         .replaceAll(`${this.folder.path}/`, "");
@@ -112,17 +121,22 @@ export class Visit {
       this.#problem = { during: "register", ...describeError(error) };
     });
     this.#prepared = await this.exercise.prepare?.(this.#place);
-    await watcher.follow({ folders: [path()], filter: (file) => !IGNORED_FILE.test(file) });
+    // The code's backend follows its imports, and tells of each reload.
+    const filter = (file: string): boolean =>
+      code ? file === path(code.file) || file.endsWith("_test.rego") : CHECKED_FILE.test(file);
+    await watcher.follow({ folders: [path()], filter });
   }
 
   #saved({ files, savedAt }: NoticedSave): void {
     const { code } = this.exercise;
     if (code && files.includes(this.#place.path(code.file))) this.#loading ??= deferred();
+    if (files.some((file) => GENERATED_FILE.test(file))) this.#quietAt = now() + QUIET_MS;
     this.onSave(savedAt);
   }
 
   #heard(event: LabEvent): void {
-    if (event.event === "reload") this.#problem = undefined;
+    const mendsSetup = event.event === "examples" && this.#problem?.during === "register";
+    if (event.event === "reload" || mendsSetup) this.#problem = undefined;
     else if (event.event === "error" && (event.during === "load" || event.during === "register"))
       this.#problem = event;
     else return;

@@ -1,1 +1,1 @@
-hooklab cycle 06-cycle --compare --saves 3 --json > 06-cycle/cycle.json
+hooklab cycle 06-cycle --compare --saves 2 --json > 06-cycle/cycle.json

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Pod } from "../../authoring/index.js";
 import { createObject, deleteObject, PROBE_MANAGER } from "../../cluster/apply.js";
+import type { ClusterResponse } from "../../cluster/client.js";
 import type { KubeObject } from "../../cluster/objects.js";
 import { readText } from "../../manifests/read.js";
 import { formatYaml } from "../../manifests/yaml.js";
@@ -78,7 +79,11 @@ export class Examiner implements Place {
   async stores(what: string, object: KubeObject): Promise<KubeObject> {
     this.about(what);
     const { cluster } = this.lab;
-    const { ok, message, body } = await createObject(cluster, object, { fieldManager: PROBE_MANAGER });
+    const create = (): Promise<ClusterResponse> =>
+      createObject(cluster, object, { fieldManager: PROBE_MANAGER });
+    const first = await create();
+    // The apiserver asks for a second try while it rebuilds the storage of a changed CRD.
+    const { ok, message, body } = first.status === 503 ? await create() : first;
     this.insist(ok, "stored", `refused: ${message}`);
     this.teardown.add(() => deleteObject(cluster, object));
     return body;

@@ -26,7 +26,9 @@ export function deletion(stored: KubeObject): Change {
 
 /** A dry run through the apiserver that stays out of the call log. */
 export async function send(lab: Lab, request: Request): Promise<Trial> {
-  if ("kind" in request) return tryObject(lab, request, { quiet: true });
+  // Where the rule is not one of the lab's hooks, its listener cannot tell who was called.
+  const place = lab.workspace.hooks.length > 0 ? lab : { cluster: lab.cluster };
+  if ("kind" in request) return tryObject(place, request, { quiet: true });
   const { stored, patch } = request;
   const path = pathOf(await resourceOf(lab.cluster, stored), stored.metadata?.namespace, nameOf(stored));
   const matches = ({ review }: Call): boolean =>
@@ -54,7 +56,7 @@ export function describeTrial({ verdict, message, calls = [] }: Trial): string {
   const failure = calls.find(({ description }) => description.failure)?.description.failure;
   if (failure)
     return [failure.message, /^\s+(at .*)/m.exec(failure.stack ?? "")?.[1]].filter(Boolean).join("\n");
-  if (verdict === "not-called") return "admitted";
+  if (verdict === "not-called") return "admitted, with no call to the hook";
   const outcome = verdict === "error" ? "refused" : verdict;
   return message ? `${outcome}: ${message}` : outcome;
 }

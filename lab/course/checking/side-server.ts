@@ -13,9 +13,10 @@ import {
 import { settle } from "../../registration/settle.js";
 import { createReviewServer } from "../../server/review-server.js";
 import { type MountedCertificate, readCertificate } from "../../ship/mounted-certificate.js";
+import { describeError } from "../../system/errors.js";
 import type { Place } from "../exercise.js";
 import { answerWith } from "./code.js";
-import type { Examiner } from "./examiner.js";
+import { type Examiner, Unmet } from "./examiner.js";
 import { memoryLimit } from "./memory-limit.js";
 
 export interface SideServer {
@@ -66,7 +67,9 @@ export async function startSideServer(
 export function readCertificateIn(exam: Examiner, folder: string): Promise<MountedCertificate> {
   const [certFile, keyFile] = [`${folder}/tls.crt`, `${folder}/tls.key`];
   for (const file of [certFile, keyFile]) exam.read(file);
-  return readCertificate({ certFile: exam.path(certFile), keyFile: exam.path(keyFile) });
+  return readCertificate({ certFile: exam.path(certFile), keyFile: exam.path(keyFile) }).catch((error) => {
+    throw new Unmet({ expected: "a certificate and its key", happened: describeError(error).message });
+  });
 }
 
 /** The webhook of the memory-limit rule, reached this way. It trusts the lab's CA unless told otherwise. */
