@@ -94,7 +94,7 @@ async function underLoad({ dev }: SaveSession, page: Page): Promise<Figure[]> {
       await page.evaluate<number[]>(TYPE),
     ]);
     const full = await heapMib();
-    const more = scaled(20_000);
+    const more = scaled(10_000);
     await traffic.burst(more);
     const load = "10,000 calls and 200 more a second";
     return [

@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { RefObject, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallRow } from "../../protocol.js";
 import { clock, milliseconds, qualifiedName } from "../parts/format.js";
@@ -20,15 +20,7 @@ interface CallListProps {
 export function CallList({ rows, openId, onOpen, onScrolled }: CallListProps): VNode {
   const scroller = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
-  const [pageRows, setPageRows] = useState(0);
-  useLayoutEffect(() => {
-    const element = scroller.current as HTMLDivElement;
-    const measure = (): void => setPageRows(Math.ceil(element.clientHeight / ROW_HEIGHT));
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    measure();
-    return () => observer.disconnect();
-  }, []);
+  const pageRows = usePageRows(scroller);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Escape") onOpen(undefined);
@@ -75,6 +67,19 @@ export function CallList({ rows, openId, onOpen, onScrolled }: CallListProps): V
       </div>
     </div>
   );
+}
+
+function usePageRows(scroller: RefObject<HTMLDivElement | null>): number {
+  const [pageRows, setPageRows] = useState(0);
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLDivElement;
+    const measure = (): void => setPageRows(Math.ceil(element.clientHeight / ROW_HEIGHT));
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return pageRows;
 }
 
 function Row({
