@@ -6,12 +6,16 @@ import { useLab } from "./link/store.js";
 /** What must be known in every view. */
 export function Banners(): VNode {
   const link = useLab((state) => state.link);
+  const canReconnect = useLab(({ greeting }) => greeting !== undefined);
   const blocker = useBlocker();
   if (link === "lost") {
     return (
       <div class="banner warn" role="alert">
         <strong>The lab has stopped.</strong>
-        <span>Start it again in the same folder, and this page reconnects.</span>
+        <span>
+          Start it again in the same folder, and{" "}
+          {canReconnect ? "this page reconnects" : "open the address that it prints"}.
+        </span>
       </div>
     );
   }

@@ -81,21 +81,14 @@ async function savesWatched(session: SaveSession, browser: Browser): Promise<Fig
 
 async function underLoad({ dev }: SaveSession, page: Page): Promise<Figure[]> {
   const traffic = new Traffic(dev.ready, "/validate-pods");
-  const devtools = await page.context().newCDPSession(page);
-  const heapMib = async (): Promise<number> => {
-    await page.getByText(`tenant/pod-${traffic.sent}`).waitFor();
-    await devtools.send("HeapProfiler.collectGarbage");
-    return (await devtools.send("Runtime.getHeapUsage")).usedSize / 2 ** 20;
-  };
   try {
     await traffic.burst(10_000);
     const [frames, keys] = await traffic.during(200, async () => [
       await page.evaluate<number[]>(SCROLL),
       await page.evaluate<number[]>(TYPE),
     ]);
-    const full = await heapMib();
-    const more = scaled(10_000);
-    await traffic.burst(more);
+    await traffic.burst(scaled(20_000));
+    await page.getByText(`tenant/pod-${traffic.sent}`).waitFor();
     const load = "10,000 calls and 200 more a second";
     return [
       {
@@ -111,14 +104,20 @@ async function underLoad({ dev }: SaveSession, page: Page): Promise<Figure[]> {
         target: { atMost: 100 },
       },
       {
-        name: `The tab's heap after ${more.toLocaleString("en")} further calls`,
-        ours: await heapMib(),
+        name: `The tab's heap after ${traffic.sent.toLocaleString("en")} calls`,
+        ours: await heapMib(page),
         unit: "MiB",
-        peer: { name: "before them", value: full },
-        target: { within: 1.25 },
+        // Room for the page and three full lists: the live one, a paused one, and one that Preact has yet to drop.
+        target: { atMost: 12 },
       },
     ];
   } finally {
     traffic.close();
   }
+}
+
+async function heapMib(page: Page): Promise<number> {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("HeapProfiler.collectGarbage");
+  return (await devtools.send("Runtime.getHeapUsage")).usedSize / 2 ** 20;
 }

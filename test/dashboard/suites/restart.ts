@@ -16,6 +16,22 @@ export function restartSuite(world) {
     await textOf(world.page.getByLabel("Connection")).toBe("Live");
   };
 
+  it("asks for nothing while hidden, and catches up when shown", async () => {
+    const setHidden = (value: boolean) =>
+      world.page.evaluate((value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }, value);
+    await world.show("Calls");
+    await setHidden(true);
+    await world.send(pod("unseen"));
+    // While this one is sent, a tab that still listened would get the first.
+    await world.send(pod("unseen-too"));
+    expect(await world.row("tenant/unseen").count()).toBe(0);
+    await setHidden(false);
+    await expect.poll(() => world.row("tenant/unseen").count()).toBeGreaterThanOrEqual(2);
+  });
+
   it("takes up the next run's token, and keeps what was typed", async () => {
     const earlier = world.dev.ready.dashboard;
     await world.show("Try");
