@@ -1,7 +1,9 @@
 import "uplot/dist/uPlot.min.css";
 import "./styles/base.css";
 import "./styles/shell.css";
-import "./styles/parts.css";
+import "./styles/layout.css";
+import "./styles/notes.css";
+import "./styles/fields.css";
 import "./styles/calls.css";
 import "./styles/views.css";
 import "./styles/course.css";

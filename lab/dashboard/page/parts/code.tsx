@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 
 // Past this, an element for each line makes the page slow to answer.
-const MOST_PAINTED_LINES = 3000;
+const MOST_PAINTED_LINES = 1500;
 const YAML_KEY = /^(\s*(?:- )*)([\w./-]+)(:(?: .*)?)$/;
 
 export function Yaml({ text }: { text: string }): VNode {
