@@ -1,4 +1,4 @@
-import { describeError, LabError } from "../system/errors.js";
+import { errorAt, LabError } from "../system/errors.js";
 import { poll } from "../system/poll.js";
 import type { ClusterClient, ClusterResponse, RequestOptions } from "./client.js";
 import { discoverResources, pathOf, resourceOf } from "./discovery.js";
@@ -70,11 +70,7 @@ export async function applyManifests(cluster: ClusterClient, manifests: readonly
       if (!response.ok) throw new LabError(response.message, "Correct the object, then start again.");
       if (object.kind === "CustomResourceDefinition") await awaitDefinition(cluster, nameOf(object));
     } catch (error) {
-      const { message, fix } = describeError(error);
-      throw new LabError(
-        `${file}:${line}: ${object.kind} "${nameOf(object)}" was not applied: ${message}`,
-        fix,
-      );
+      throw errorAt(`${file}:${line}: ${object.kind} "${nameOf(object)}" was not applied`, error);
     }
   }
 }

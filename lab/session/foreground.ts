@@ -18,6 +18,7 @@ export async function runUntilInterrupted(lab: Lab, begin?: () => Promise<void>)
   const end = deferred();
   const stop = (): void => end.resolve();
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  process.on("uncaughtException", end.reject);
   lab.signal.addEventListener("abort", () => end.reject(lab.signal.reason));
   try {
     lab.signal.throwIfAborted();
@@ -27,6 +28,7 @@ export async function runUntilInterrupted(lab: Lab, begin?: () => Promise<void>)
     const closed = lab.close().then(() => true);
     const isClosed = await Promise.race([closed, delay(CLOSE_LIMIT_MS, false, { ref: false })]);
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    process.off("uncaughtException", end.reject);
     // The step that hangs would keep this process alive.
     if (!isClosed) setImmediate(() => process.exit());
   }

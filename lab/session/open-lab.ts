@@ -1,9 +1,11 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ensureAuthority } from "../../pki/authority.js";
 import { openControlServer } from "../control/server.js";
 import { ownerOf } from "../registration/owner.js";
 import type { BackendFactory } from "../server/backend.js";
+import { errorAt } from "../system/errors.js";
 import { runAfterExit } from "../system/reaper.js";
 import { ensureStateDirectory } from "../system/state-directory.js";
 import { Teardown } from "../system/teardown.js";
@@ -51,7 +53,9 @@ export async function openLab(options: LabOptions): Promise<Lab> {
 
     const kubeconfig = join(stateDirectory, "kubeconfig");
     rmSync(kubeconfig, { force: true });
-    writeFileSync(kubeconfig, site.kubeconfig, { mode: 0o600 });
+    await writeFile(kubeconfig, site.kubeconfig, { mode: 0o600 }).catch((error) => {
+      throw errorAt(kubeconfig, error);
+    });
     // The lab's own token dies with its cluster, but a context's credentials must not linger.
     const withdraw = context === undefined ? undefined : runAfterExit(["rm", "-f", "--", kubeconfig]);
     teardown.add(() => {

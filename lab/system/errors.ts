@@ -16,13 +16,26 @@ export interface Problem {
   fix?: string;
 }
 
+const SYSTEM_FIXES: Record<string, string> = {
+  ENOSPC: "Free some space on that disk, and try again.",
+  EACCES: "Check the permissions, or work in a folder of your own.",
+  EROFS: "Work in a folder that can be written.",
+  EMFILE: "Raise the limit on open files with `ulimit -n`.",
+};
+
 /** What a user is shown of anything thrown. It never holds a stack trace. */
 export function describeError(error: unknown): Problem {
   if (!(error instanceof Error)) return { message: String(error) };
   return {
     message: error.message,
-    fix: "fix" in error && typeof error.fix === "string" ? error.fix : undefined,
+    fix: "fix" in error && typeof error.fix === "string" ? error.fix : SYSTEM_FIXES[errorCode(error) ?? ""],
   };
+}
+
+/** Says where a failure happened, in front of its message. */
+export function errorAt(place: string, error: unknown): LabError {
+  const { message, fix } = describeError(error);
+  return new LabError(`${place}: ${message}`, fix, { cause: error });
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

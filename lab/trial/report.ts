@@ -7,7 +7,7 @@ import { hintFor } from "../diagnosis/explain/explain.js";
 import type { Call, Reply } from "../server/backend.js";
 import type { TracedCall } from "../server/dispatcher.js";
 import type { CallEvent } from "../session/events.js";
-import { describeError, LabError } from "../system/errors.js";
+import { errorAt } from "../system/errors.js";
 import { diffObjects } from "./diff.js";
 import { type Trial, type TrialPlace, tryObject } from "./trial.js";
 import type { Verdict } from "./verdict.js";
@@ -52,8 +52,7 @@ export async function reportOn(
   const reports: TrialReport[] = [];
   for (const { file, line, object } of manifests) {
     const trial = await tryObject(place, object, { namespace, updateExisting: true }).catch((error) => {
-      const { message, fix } = describeError(error);
-      throw new LabError(`${file}:${line}: ${message}`, fix);
+      throw errorAt(`${file}:${line}`, error);
     });
     const { operation, verdict, message, response, calls } = trial;
     reports.push({

@@ -71,7 +71,14 @@ test("the offline table of resources agrees with the apiserver", async () => {
     (one) => one === served.find(({ group, resource }) => group === one.group && resource === one.resource),
   );
   const spell = ({ group, version, resource }) => `${group}/${version}/${resource}`;
-  expect(offlineResources().map(spell).sort()).toEqual(preferred.map(spell).sort());
+  // The table is that of 1.34. Another apiserver is held to the resources that both know.
+  const isTableVersion = (await lab.controlPlane.minorVersion()) === 34;
+  const shared = (ours, theirs) =>
+    ours
+      .filter((one) => isTableVersion || theirs.some(({ resource }) => resource === one.resource))
+      .map(spell)
+      .sort();
+  expect(shared(offlineResources(), preferred)).toEqual(shared(preferred, offlineResources()));
 });
 
 test("authentication and authorization hooks restart the apiserver, which keeps its objects", async () => {
