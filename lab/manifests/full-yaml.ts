@@ -52,6 +52,7 @@ const LEADING_BLANKS = /(?:\s|#.*)*/y;
 
 /** Reads the text between two `---` lines, which starts at `place`. */
 export function parseFullYaml(text: string, place: Place): Document[] {
+  refuseHiddenBreaks(text, place);
   const { library, schema } = jsYaml();
   const lines = new Map<unknown, number>();
   const open: { line: number; position: number }[] = [];
@@ -89,6 +90,18 @@ export function parseFullYaml(text: string, place: Place): Document[] {
       ...(items && { itemLines: items.map((item) => lines.get(item) ?? line) }),
     };
   });
+}
+
+/** kubectl ends a line at these and js-yaml does not, so a comment could hide a field from us. */
+function refuseHiddenBreaks(text: string, { file, line }: Place): void {
+  const found = /[\u0085\u2028\u2029]/.exec(text);
+  if (!found) return;
+  const code = found[0].charCodeAt(0).toString(16).padStart(4, "0");
+  throw errorAt(
+    { file, line: line + countLines(text, 0, found.index) },
+    `holds an invisible line break (U+${code})`,
+    `Remove it, or write \\u${code} inside double quotes.`,
+  );
 }
 
 function explain(error: unknown, text: string, start: Place, lastLine: number): Error {

@@ -110,6 +110,7 @@ describe("errors name the file, the line, the cause and the fix", () => {
     ["a Helm value", "a: 1\nb: {{ .Values.b }}\n", /^in.yaml:2: /, /helm template/],
     ["an unknown alias", "a: *.example.com\n", /^in.yaml:1: .*alias/, /quote/],
     ["a no-break space", "a:\u00a01\nb: 2\n", /^in.yaml:\d: /, /no-break/],
+    ["a break that only kubectl sees", "a: 1\n# b\u2028c: 1\n", /^in.yaml:2: .*U\+2028/, /Remove it/],
     ["a Markdown fence", "```yaml\na: 1\n```\n", /^in.yaml:1: /, /Remove the ```/],
     ["infinity", "a: 1\nb: .inf\n", /^in.yaml:2: .*\.inf/, /Quote/],
     ["UTF-16", Buffer.from("a: 1\n", "utf16le").toString(), /^in.yaml:1: not UTF-8/, /Save it as UTF-8/],
@@ -152,6 +153,7 @@ describe("formatYaml", () => {
       ".inf",
       "a\r\nb",
       "\u0085",
+      "a\u2028b",
     );
     const text = fc.oneof(tricky, fc.string(), fc.string({ unit: "binary" }));
     const value = fc.oneof(text, fc.jsonValue(), fc.array(text), fc.dictionary(text, text));
