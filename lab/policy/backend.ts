@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { HookSpec } from "../authoring/hook-spec.js";
+import { parseExactly } from "../authoring/large-integers.js";
 import { admissionReply, failureReview } from "../authoring/replies.js";
 import type { NoticedSave, SaveWatcher } from "../runner/watch.js";
 import type { Backend, BackendContext, BackendFactory, Call, Reply } from "../server/backend.js";
@@ -12,7 +13,9 @@ import { decideRequest } from "./admission/decide.js";
 import { hookFor } from "./admission/hook.js";
 import { clusterSurroundings, fixedSurroundings, type Surroundings } from "./admission/surroundings.js";
 import { Engine } from "./engine/engine.js";
+import { OpaEndedError } from "./engine/opa-server.js";
 import type { OpaOptions } from "./engine/workspace.js";
+import type { PolicySet } from "./model.js";
 import type { Review } from "./review.js";
 import { loadPolicies, POLICY_FILE } from "./sources/load.js";
 import { isTestFile } from "./sources/packages.js";
@@ -31,6 +34,7 @@ class PolicyBackend implements Backend {
   #version = 0;
   #isClosed = false;
   #notices: string[] = [];
+  #setup?: Promise<Surroundings>;
   #watcher?: SaveWatcher;
   readonly #enqueue = serialQueue();
   readonly #calls = new Set<Promise<unknown>>();
@@ -69,25 +73,42 @@ class PolicyBackend implements Backend {
     await this.#enqueue(() => Promise.all([this.#engine?.close(), ...this.#retiring]));
   }
 
-  async #answer({ hook, review, signal }: Call): Promise<Reply> {
+  async #answer({ hook, body: sent, review, signal }: Call): Promise<Reply> {
     try {
-      const hasDied = (await this.#engine?.server)?.isRunning() === false;
-      if (hasDied && !this.#isClosed) await this.#enqueue(() => this.#load());
       const surroundings = await this.#surroundings(signal);
+      const { request } = parseExactly(sent.toString()) as { request: Partial<Review> };
+      const engine = this.#engine;
       const version = this.#version;
-      if (!this.#engine) throw new Error("the policies have not loaded");
-      const verdict = await decideRequest(
-        this.#engine,
-        review.request as Partial<Review>,
-        surroundings,
-        signal,
-      );
+      if (!engine) throw new Error("the policies have not loaded");
+      const verdict = await decideRequest(engine, request, surroundings, signal).catch(async (error) => {
+        if (!(error instanceof OpaEndedError)) throw error;
+        return decideRequest(await this.#revive(engine, error), request, surroundings, signal);
+      });
       return { status: 200, body: JSON.stringify(admissionReply(review, verdict)), version };
     } catch (error) {
       const { message } = describeError(error);
       const body = JSON.stringify(failureReview(hook, review, message, this.context));
       return { status: 200, body, version: this.#version, failure: { message } };
     }
+  }
+
+  /** Starts OPA again, once for all calls, on the last good policies: the folder may be in the middle of an edit. */
+  #revive(dead: Engine, error: OpaEndedError): Promise<Engine> {
+    return this.#enqueue(async () => {
+      if (this.#isClosed) throw error;
+      if (this.#engine && this.#engine !== dead) return this.#engine;
+      const engine = this.#startEngine(dead.set);
+      await engine.server;
+      this.#engine = engine;
+      await dead.close();
+      this.context.emit({ event: "notice", message: `${error.message} It has been started again.` });
+      return engine;
+    });
+  }
+
+  #startEngine(set: PolicySet): Engine {
+    const onPrint = (text: string): void => this.context.emit({ event: "output", stream: "stdout", text });
+    return Engine.start(set, "admission", { ...this.options, onPrint });
   }
 
   async #watch(path: string, isFolder = false): Promise<void> {
@@ -113,17 +134,15 @@ class PolicyBackend implements Backend {
   /** A replay has no cluster, so the objects of `setup.yaml` stand in for it. */
   async #surroundings(signal: AbortSignal): Promise<Surroundings> {
     if (this.context.cluster) return clusterSurroundings(await this.context.cluster, signal);
-    return fixedSurroundings((await readSetup([this])).map(({ object }) => object));
+    this.#setup ??= readSetup([this]).then((found) => fixedSurroundings(found.map(({ object }) => object)));
+    return this.#setup;
   }
 
   /** The old policies answer until the new ones have compiled, and stay when they do not. */
   async #load(): Promise<void> {
     const set = loadPolicies(this.directory);
     const previous = this.#engine;
-    const onPrint = (text: string): void => this.context.emit({ event: "output", stream: "stdout", text });
-    const engine =
-      (await previous?.updated(set, "admission")) ??
-      Engine.start(set, "admission", { ...this.options, onPrint });
+    const engine = (await previous?.updated(set, "admission")) ?? this.#startEngine(set);
     await engine.server;
     this.#engine = engine;
     this.#version++;

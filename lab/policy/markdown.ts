@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { stringifyExactly } from "../authoring/large-integers.js";
 import type { LabelSelector, Match } from "./match.js";
 import { type Constraint, isWarningRule, type Policy, type PolicySet } from "./model.js";
 import type { Schema } from "./schema.js";
@@ -52,13 +53,13 @@ function describeEnforcement({ object, policy }: Constraint): string {
 
 function describeConstraint(constraint: Constraint): string[] {
   const { name, match, parameters } = constraint;
-  const values = Object.entries(parameters).map(([key, value]) => code(`${key}: ${JSON.stringify(value)}`));
+  const values = Object.entries(parameters).map(([key, value]) => code(`${key}: ${stringifyExactly(value)}`));
   return [plain(name), describeEnforcement(constraint), describeMatch(match), values.join(", ")];
 }
 
 function describeParameter([name, schema]: [string, Schema]): string[] {
   const type = schema.type === "array" ? `array of ${schema.items?.type ?? "any"}` : (schema.type ?? "any");
-  const fallback = schema.default === undefined ? "" : code(JSON.stringify(schema.default));
+  const fallback = schema.default === undefined ? "" : code(stringifyExactly(schema.default));
   return [code(name), plain(type), fallback, plain(schema.description ?? "")];
 }
 

@@ -96,6 +96,13 @@ export function needsNamespaceLabels({ namespaceSelector: selector }: Match): bo
   return keys.some((key) => key !== NAME_LABEL);
 }
 
+export function unknownNamespace(need: string, name: string): LabError {
+  return new LabError(
+    `${need} Namespace "${name}", which is not known`,
+    "Add the Namespace to the manifests or to the inventory.",
+  );
+}
+
 export function isNamespace(object: KubeObject): boolean {
   return object.kind === "Namespace" && groupOf(object.apiVersion) === "";
 }
@@ -112,10 +119,7 @@ function matchesNamespaceName({ namespaces, excludedNamespaces }: Match, namespa
 function matchesNamespaceLabels(match: Match, name: string, namespaceObject?: KubeObject): boolean {
   if (!match.namespaceSelector) return true;
   if (!namespaceObject && needsNamespaceLabels(match)) {
-    throw new LabError(
-      `a namespaceSelector needs the labels of Namespace "${name}", which is not known`,
-      "Add the Namespace to the manifests or to the inventory.",
-    );
+    throw unknownNamespace("a namespaceSelector needs the labels of", name);
   }
   return matchesSelector(match.namespaceSelector, {
     ...namespaceObject?.metadata?.labels,

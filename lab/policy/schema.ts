@@ -1,3 +1,4 @@
+import { stringifyExactly } from "../authoring/large-integers.js";
 import { isRecord } from "../manifests/document.js";
 
 /** The part of an OpenAPI schema that decides defaults and types. */
@@ -26,10 +27,10 @@ export function withDefaults(value: unknown, schema: Schema | undefined): unknow
 export function findMismatch(value: unknown, schema: Schema | undefined, path: string): string | undefined {
   if (value == null || !isRecord(schema as unknown) || !schema) return undefined;
   if (schema.type && !hasType(value, schema.type)) {
-    return `\`${path}\` must be of type ${schema.type}, but is ${JSON.stringify(value)}`;
+    return `\`${path}\` must be of type ${schema.type}, but is ${stringifyExactly(value)}`;
   }
   if (schema.enum && typeof value !== "object" && !schema.enum.includes(value)) {
-    return `\`${path}\` must be one of ${schema.enum.join(", ")}, but is ${JSON.stringify(value)}`;
+    return `\`${path}\` must be one of ${schema.enum.join(", ")}, but is ${stringifyExactly(value)}`;
   }
   if (Array.isArray(value)) {
     return value.map((item, index) => findMismatch(item, schema.items, `${path}[${index}]`)).find(Boolean);
@@ -54,6 +55,7 @@ function schemaOf({ properties, additionalProperties }: Schema, name: string): S
 }
 
 function hasType(value: unknown, type: string): boolean {
+  if (typeof value === "bigint") return type === "integer" || type === "number";
   if (type === "integer") return Number.isInteger(value);
   return type === (Array.isArray(value) ? "array" : typeof value);
 }

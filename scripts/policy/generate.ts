@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { stringifyExactly } from "../../lab/authoring/large-integers.js";
 import { print, printable, printJson } from "../../lab/output/terminal.js";
-import { expectCompiles } from "../../lab/policy/engine/engine.js";
 import type { GenerateOptions } from "../../lab/policy/generate.js";
 import { GENERATED_HEADER, loadDefinitions } from "../../lab/policy/sources/load.js";
 import { withExamples } from "../support/options.js";
@@ -33,6 +33,7 @@ export function defineGenerate(command: Command): void {
 
 async function generateObjects(directory: string | undefined, options: Options): Promise<void> {
   const { generate } = await import("../../lab/policy/generate.js");
+  const { expectCompiles } = await import("../../lab/policy/engine/engine.js");
   const output = await import("../../lab/policy/generated-files.js");
   const set = loadDefinitions(directory ?? options.policy);
   await expectCompiles(set);
@@ -40,9 +41,8 @@ async function generateObjects(directory: string | undefined, options: Options):
   for (const notice of generated.notices) printNotice(notice);
   if (!options.output) {
     const items = [...generated.templates, ...generated.constraints];
-    return options.json
-      ? printJson({ apiVersion: "v1", kind: "List", items })
-      : print(output.formatObjects(items).trimEnd());
+    const list = { apiVersion: "v1", kind: "List", items };
+    return print(options.json ? stringifyExactly(list) : output.formatObjects(items).trimEnd());
   }
   const files = output.planFiles(generated, options.output);
   output.writeGenerated(files, GENERATED_HEADER, options.force);

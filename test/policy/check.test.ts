@@ -155,6 +155,21 @@ describe("namespaces", () => {
     expect(verdicts(result)).toEqual(["named deny [prod] shop prod", "bare deny [prod] shop prod"]);
   });
 
+  test("are an error, once each, when a rule reads one that is missing", async () => {
+    const reading = {
+      "policy/env.rego":
+        "package env\ndeny contains data.inventory.cluster.v1.Namespace[input.metadata.namespace].metadata.labels.env if true\n",
+      "a.yaml": yaml(configMap("a"), configMap("b"), configMap("c", { namespace: "blog" })),
+      "z.yaml": yaml(namespace("blog", "test")),
+    };
+    const result = await policy(reading, ["check", "--json", "a.yaml", "z.yaml"]);
+    expect(JSON.parse(result.stdout).errors.map(({ message }) => message)).toEqual([
+      'a.yaml:1: cannot decide ConfigMap/a: env reads Namespace "shop", which is not known',
+    ]);
+    expect(verdicts(result)).toEqual(["c deny [env] test"]);
+    expect(result.exitCode).toBe(2);
+  });
+
   test("are an error when a selector needs one that is missing", async () => {
     const { stderr, exitCode } = await policy(files, ["check", "a.yaml"]);
     expect(stderr).toContain(

@@ -40,6 +40,31 @@ describe("conftest policies", () => {
     expect(stderr).toContain("policy/a.rego: nothing defines data.teams.boss.");
   });
 
+  const BOTH_TOOLS =
+    "package lib.core\nresource := input.review.object if input.review\nresource := input if not input.review\n";
+
+  test("a rule that takes the whole input gets the object, though its lib knows reviews", async () => {
+    const result = await check({
+      "policy/lib.rego": BOTH_TOOLS,
+      "policy/a.rego":
+        "package a\ndeny contains data.lib.core.resource.kind if { object := input; object.metadata.labels }\n",
+    });
+    expect(verdicts(result)).toEqual(["owned deny [a] ConfigMap"]);
+  });
+
+  test("rules for --combine are pointed out, and a stand-in for the inventory gives way", async () => {
+    const result = await check({
+      "policy/lib.rego": BOTH_TOOLS,
+      "policy/all.rego":
+        "package all\nimport data.lib.core\ndeny contains core.resource.kind if { some file in input; file[_].kind }\n",
+      "policy/mock.rego": 'package inventory\nnamespace := {"shop": {"v1": {"ConfigMap": {"mock": {}}}}}\n',
+      "policy/seen.rego":
+        "package seen\ndeny contains name if { input.metadata.labels; data.inventory.namespace.shop.v1.ConfigMap[name] }\n",
+    });
+    expect(result.stderr).toContain("policy/all.rego: rules written for conftest's --combine");
+    expect(verdicts(result)).toEqual(["owned deny [seen] owned", "owned deny [seen] plain"]);
+  });
+
   test("a rule that is not a set still counts", async () => {
     const result = await check({
       "policy/a.rego": 'package a\ndeny if input.metadata.name == "plain"\n',

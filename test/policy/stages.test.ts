@@ -6,8 +6,11 @@ import type { ClusterClient } from "../../lab/cluster/client.js";
 import { openContext } from "../../lab/cluster/context.js";
 import { askLab } from "../../lab/control/client.js";
 import { parseYaml } from "../../lab/manifests/yaml.js";
+import { auditCluster } from "../../lab/policy/audit/audit.js";
+import { loadPolicies } from "../../lab/policy/sources/load.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
 import { startDev } from "../support/dev.js";
+import { descendantsOf } from "../support/processes.js";
 import { configMap, constraint, SHIPPED, template, verdicts, yaml } from "./support.js";
 
 const namespace = (name, labels) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name, labels } });
@@ -76,6 +79,13 @@ afterAll(async () => {
 });
 
 const dryRun = (object) => createObject(cluster, object, { dryRun: true });
+
+function killOpaBelow(parent) {
+  const [opa] = descendantsOf(parent).filter(
+    (found) => found.parent === parent && /\bopa run /.test(found.command),
+  );
+  process.kill(opa.pid, "SIGKILL");
+}
 
 describe("the same objects get the same violations", () => {
   test("in check", async () => {
@@ -162,6 +172,14 @@ describe("audit", () => {
     expect(found).not.toContain(value);
   });
 
+  test("ends with the cause when OPA is killed", async () => {
+    let kills = 0;
+    const onProgress = () => kills++ === 0 && killOpaBelow(process.pid);
+    await expect(auditCluster(loadPolicies(join(cwd, "policy")), cluster, { onProgress })).rejects.toThrow(
+      "OPA was killed by SIGKILL.",
+    );
+  });
+
   test("counts a kind that it may not list as an error", async () => {
     const [{ value: config }] = parseYaml(readFileSync(dev.ready.kubeconfig, "utf8"), "kubeconfig");
     config.users[0].user.as = "nobody";
@@ -195,6 +213,12 @@ describe("saves", () => {
     const error = await dev.after(() => save(limitsFile, `${source}\nbroken := nope(1)\n`), "error");
     expect(error).toMatchObject({ during: "load", file: limitsFile, line: source.split("\n").length + 1 });
     expect((await dryRun(careless)).message).toContain('container "web" lacks a memory limit');
+
+    // They also outlive OPA, and the calls that find it gone wait for the new one.
+    killOpaBelow(dev.child.pid);
+    for (const { message } of await Promise.all([dryRun(careless), dryRun(careless)])) {
+      expect(message).toContain('container "web" lacks a memory limit');
+    }
     await dev.after(() => save(limitsFile, source), "reload");
     expect((await dryRun(careless)).message).toContain("has no memory limit");
   });

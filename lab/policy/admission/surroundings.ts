@@ -26,8 +26,13 @@ export function clusterSurroundings(cluster: ClusterClient, signal: AbortSignal)
 }
 
 export function fixedSurroundings(objects: readonly KubeObject[]): Surroundings {
+  const inventory = inventoryOf(objects.map((object) => inNamespace(object, "default")));
   return {
-    inventory: () => inventoryOf(objects.map((object) => inNamespace(object, "default"))),
-    namespace: async (name) => objects.find((object) => isNamespace(object) && nameOf(object) === name),
+    inventory: () => inventory,
+    async namespace(name) {
+      const found = objects.find((object) => isNamespace(object) && nameOf(object) === name);
+      if (found) return found;
+      throw new Error(`a policy needs Namespace "${name}": add it to setup.yaml beside the policies`);
+    },
   };
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type KubeObject, type Manifest, nameOf } from "../../cluster/objects.js";
 import { eachManifest } from "../../manifests/parse.js";
 import { listFiles, readManifests, readStdin, readText, STDIN } from "../../manifests/read.js";
@@ -7,7 +8,14 @@ import { type Group, needsContext } from "../engine/driver.js";
 import { byPolicy, Engine } from "../engine/engine.js";
 import type { OpaOptions } from "../engine/workspace.js";
 import { coversKind, Inventory } from "../inventory.js";
-import { groupOf, isNamespace, matchesKind } from "../match.js";
+import {
+  groupOf,
+  isNamespace,
+  matches,
+  matchesKind,
+  needsNamespaceLabels,
+  unknownNamespace,
+} from "../match.js";
 import type { Finding, PolicySet, Violation } from "../model.js";
 import { reviewOf, type Subject } from "../review.js";
 import { expectPossibleType, inNamespace } from "./built-in-kinds.js";
@@ -43,6 +51,8 @@ export async function checkManifests(
 ): Promise<CheckResult> {
   const engine = Engine.start(set, "check", options);
   try {
+    // Lets OPA start before the reading, which does not yield.
+    await nextTurn();
     const files = listFiles(paths).filter((file) => !options.isIgnored?.(file));
     const run = new CheckRun(engine, options.namespace ?? "default");
     for (const { object } of await readManifests(options.inventory ?? [])) run.remember(object);
@@ -74,6 +84,7 @@ class CheckRun {
   readonly #inventory = new Inventory();
   readonly #inventoryKinds: string[];
   readonly #namespaces = new Map<string, KubeObject>();
+  readonly #missingNamespaces = new Set<string>();
   // A policy that looks at other objects has to wait for the last file. The rest need not.
   readonly #groups: Record<"now" | "later", Group[]>;
   readonly #postponed: [CheckedObject, Subject][] = [];
@@ -149,9 +160,27 @@ class CheckRun {
     if (this.#postponed.length > 0) await this.engine.storeInventory(this.#inventory);
     for (const [checked, subject] of this.#postponed) {
       const namespaceObject = this.#namespaces.get(checked.namespace ?? "");
+      if (!namespaceObject) this.#noteMissingNamespace(checked, subject.review.object);
       if (this.batches.add(checked, { ...subject, namespaceObject }, this.#groups.later))
         await this.batches.send();
     }
     await this.batches.finish();
+  }
+
+  /** In a cluster an object's Namespace always exists, so a rule that reads it may pass anything without it. */
+  #noteMissingNamespace(checked: CheckedObject, object: KubeObject): void {
+    const { namespace } = checked;
+    if (!namespace || this.#missingNamespaces.has(namespace)) return;
+    const reader = this.#groups.later.find(
+      ({ match, reads, inventoryKinds }) =>
+        (reads.namespaceObject || inventoryKinds.includes("Namespace")) &&
+        // A selector names what it lacks itself.
+        !needsNamespaceLabels(match) &&
+        matches(match, object),
+    );
+    if (!reader) return;
+    this.#missingNamespaces.add(namespace);
+    const policy = reader.checks[0]?.constraint.name;
+    this.batches.listener.failed(checked, unknownNamespace(`${policy} reads`, namespace));
   }
 }

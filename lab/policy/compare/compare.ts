@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import { applyManifests } from "../../cluster/apply.js";
 import { type KubeObject, type Manifest, nameOf } from "../../cluster/objects.js";
 import { readManifests } from "../../manifests/read.js";
@@ -57,7 +58,7 @@ export async function readComparedManifests(
     );
   }
   if (paths.length > 0) return found;
-  const texts = found.map(({ object }) => JSON.stringify(object));
+  const texts = found.map(({ object }) => stringifyExactly(object));
   return found.filter((_, at) => texts.indexOf(texts[at] ?? "") === at);
 }
 

@@ -1,3 +1,4 @@
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import { type Match, needsNamespaceLabels } from "../match.js";
 import {
   type Constraint,
@@ -49,7 +50,7 @@ export function groupConstraints(constraints: readonly Constraint[], stage: Stag
 }
 
 function inputOf({ policy, parameters }: Constraint): string {
-  return inputExpression(policy, "item.review", "item.object", JSON.stringify(parameters));
+  return inputExpression(policy, "item.review", "item.object", stringifyExactly(parameters));
 }
 
 /** Rego for the `input` that a policy expects, from expressions for the review, the object and the parameters. */

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import type { KubeObject } from "../../cluster/objects.js";
 import { isRecord } from "../../manifests/document.js";
 import type { Inventory } from "../inventory.js";
@@ -20,6 +21,7 @@ export interface Job {
 /** A set of policies loaded into OPA. Check, admission, audit and suites all decide through it. */
 export class Engine {
   private constructor(
+    readonly set: PolicySet,
     readonly groups: readonly Group[],
     /** Settles once OPA has compiled the policies. Work can be prepared before that. */
     readonly server: Promise<OpaServer>,
@@ -30,7 +32,7 @@ export class Engine {
 
   static start(set: PolicySet, stage: Stage, options: OpaOptions): Engine {
     const groups = groupConstraints(set.constraints, stage);
-    return new Engine(groups, startOpa(programOf(set, groups), options));
+    return new Engine(set, groups, startOpa(programOf(set, groups), options));
   }
 
   /** An engine for `set` on the same OPA. Undefined when too much has changed for that. */
@@ -39,7 +41,7 @@ export class Engine {
     // Calls under way would read a new driver's results as the old one's.
     if (writeDriver(groups).text !== writeDriver(this.groups).text) return undefined;
     return (await (await this.server).update(programOf(set, groups)))
-      ? new Engine(groups, this.server)
+      ? new Engine(set, groups, this.server)
       : undefined;
   }
 
@@ -65,7 +67,7 @@ export class Engine {
     if (needs("object")) item.object = written;
     if (needs("file")) item.file = { name: basename(file), dir: dirname(resolve(file)) };
     return {
-      json: JSON.stringify(item),
+      json: stringifyExactly(item),
       groups,
       secret: review.object.kind === "Secret" ? review.object : undefined,
     };
@@ -78,7 +80,7 @@ export class Engine {
   ): Promise<Finding[][]> {
     const indexes = new Map(this.groups.map((group) => [group, [] as number[]]));
     for (const [at, job] of jobs.entries()) for (const group of job.groups) indexes.get(group)?.push(at);
-    const rest = JSON.stringify({ groups: [...indexes.values()], inventory }).slice(1);
+    const rest = stringifyExactly({ groups: [...indexes.values()], inventory }).slice(1);
     const body = `{"items":[${jobs.map(({ json }) => json).join(",")}],${rest}`;
     const path = `hooklab/driver/${inventory ? "with_inventory" : "results"}`;
     const results = await (await this.server).evaluate<DriverResult>(path, body, signal);

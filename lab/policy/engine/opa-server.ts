@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import { LabError } from "../../system/errors.js";
 import { spawnOwned } from "../../system/owned-process.js";
 import { poll } from "../../system/poll.js";
@@ -20,13 +22,17 @@ export interface OpaServer {
   store(path: string, document: unknown): Promise<void>;
   /** Changes to `next` in place, if one write can do that. A module that does not compile changes nothing. */
   update(next: Program): Promise<boolean>;
-  isRunning(): boolean;
   stop(): Promise<void>;
 }
+
+/** OPA ended while it was still needed. */
+export class OpaEndedError extends LabError {}
 
 // Collecting garbage is a third of OPA's work on batches. The soft limit keeps a large inventory in bounds.
 const GO_SETTINGS = { GOGC: "800", GOMEMLIMIT: "192MiB" };
 const START_LIMIT_MS = 120_000;
+// A dying process drops its connections a moment before its end is reported.
+const END_REPORT_MS = 2000;
 
 const prints = ({ modules }: Program): boolean => modules.some(({ text }) => /\bprint\(/.test(text));
 
@@ -64,11 +70,19 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
       });
     });
   }
-  owned.child.once("close", async () => {
+  const closed = new Promise((resolve) => owned.child.once("close", resolve)).then(async () => {
     ending = await owned.ended;
   });
+  const endedError = (): LabError =>
+    new OpaEndedError(
+      `OPA ${ending}${output ? `: ${output.split("\n", 1)[0]}` : "."}`,
+      "Run the command again. If the system killed it, free some memory first.",
+    );
 
-  const client = new OpaClient(socketPath);
+  const client = new OpaClient(socketPath, async (cause) => {
+    if (cause.name !== "AbortError") await Promise.race([closed, delay(END_REPORT_MS, null, { ref: false })]);
+    return ending ? endedError() : new LabError(`OPA did not answer: ${cause.message}`, undefined, { cause });
+  });
   const stop = async (): Promise<void> => {
     client.close();
     const stopped = owned.stop();
@@ -79,7 +93,7 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
   try {
     await poll(
       () => {
-        if (ending) throw output ? regoError(output, program.modules) : new LabError(`${opa} ${ending}.`);
+        if (ending) throw output ? regoError(output, program.modules) : endedError();
         return client.isListening();
       },
       {
@@ -98,10 +112,10 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
     evaluate: (path, input, signal) =>
       client.send({ method: "POST", path: `/v0/data/${path}`, signal }, input, program.modules),
     store: (path, document) =>
-      client.send({ method: "PUT", path: `/v1/data/${path}` }, JSON.stringify(document), program.modules),
+      client.send({ method: "PUT", path: `/v1/data/${path}` }, stringifyExactly(document), program.modules),
     async update(next) {
       const settings = (of: Program): string =>
-        JSON.stringify([of.flags, of.data, of.modules.length, prints(of)]);
+        stringifyExactly([of.flags, of.data, of.modules.length, prints(of)]);
       const changed = [...next.modules.entries()].filter(
         ([at, { text }]) => text !== program.modules[at]?.text,
       );
@@ -113,7 +127,6 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
       program = next;
       return true;
     },
-    isRunning: () => ending === undefined,
     stop,
   };
 }

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import { findProgram, requirePrograms } from "../../programs/programs.js";
 import { createScratchDirectory, type ScratchDirectory } from "../../system/scratch-directory.js";
 import type { RegoModule } from "../model.js";
@@ -41,7 +42,7 @@ export function writeProgram({ modules, data }: Program): ScratchDirectory {
   const scratch = createScratchDirectory();
   mkdirSync(join(scratch.path, "rego"));
   for (const [index, { text }] of modules.entries()) writeFileSync(join(scratch.path, moduleId(index)), text);
-  writeFileSync(join(scratch.path, "data.json"), JSON.stringify(data));
+  writeFileSync(join(scratch.path, "data.json"), stringifyExactly(data));
   return scratch;
 }
 

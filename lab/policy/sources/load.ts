@@ -12,7 +12,9 @@ import { CONSTRAINT_GROUP, readConstraint, specOf } from "./constraints.js";
 import { isDataFile, noticeMissingData, readData } from "./data.js";
 import { isTestFile, readPackages } from "./packages.js";
 import { readRegoPolicies, unsetParameters } from "./rego-policies.js";
+import { segmentsOf } from "./rego-text.js";
 import { kindOfTemplate, readTemplate, TEMPLATE_GROUP } from "./templates.js";
+import { expectsCombinedInput } from "./usage.js";
 
 export const POLICY_FILE = /\.(rego|ya?ml|json)$/i;
 export const GENERATED_HEADER = "# Written by `hooklab policy generate`. Edit the source, not this file.\n";
@@ -45,7 +47,10 @@ export function loadDefinitions(directory: string): PolicySet {
     );
   }
   const files = listFiles([directory], POLICY_FILE);
-  const packages = readPackages(files.filter((file) => isRegoFile(file) && !isTestFile(file)));
+  // A `package inventory` is a stand-in for tests, and would clash with the real one.
+  const packages = readPackages(files.filter((file) => isRegoFile(file) && !isTestFile(file))).filter(
+    ({ name }) => segmentsOf(name)[0] !== "inventory",
+  );
   const implied = readRegoPolicies(packages);
   const objects = files
     .filter((file) => !isRegoFile(file) && !isDataFile(file))
@@ -72,6 +77,12 @@ export function loadDefinitions(directory: string): PolicySet {
     data,
     notices: [
       ...noticeMissingData([...new Set(implied.flatMap(({ policy }) => policy.modules))], packages, data),
+      ...implied
+        .filter(({ policy }) => expectsCombinedInput(policy.source))
+        .map(
+          ({ file }) =>
+            `${file}: rules written for conftest's --combine get one object here. Read the others from data.inventory.`,
+        ),
       ...fromTemplates
         .filter(isUnbound)
         .map(({ file, kind }) => `${file}: ${kind} has no Constraint, so it is not run.`),

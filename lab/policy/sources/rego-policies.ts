@@ -4,7 +4,7 @@ import { bind, CONSTRAINT_GROUP } from "./constraints.js";
 import { readMetadata } from "./metadata.js";
 import { dependencyFinder, folderName, isSourceFile, type RegoPackage } from "./packages.js";
 import { findRules, segmentsOf } from "./rego-text.js";
-import { findInputShape, findInventoryKinds } from "./usage.js";
+import { expectsCombinedInput, findInputShape, findInventoryKinds } from "./usage.js";
 
 const POLICY_RULE = /^(?:deny|violation|warn)(?:_[a-zA-Z0-9]+)*$/;
 
@@ -29,6 +29,7 @@ function readPolicy(
     custom ?? {};
   const name = source ? folderName(source.file) : path.join(".");
   const modules = modulesOf(found);
+  const text = found.modules.map((module) => module.text).join("\n");
   const policy: Policy = {
     file: main.file,
     line: 1,
@@ -39,9 +40,10 @@ function readPolicy(
     package: found.name,
     rules: rules.filter((rule) => POLICY_RULE.test(rule)),
     hasExceptions: rules.includes("exception"),
-    source: found.modules.map(({ text }) => text).join("\n"),
+    source: text,
     modules,
-    input: findInputShape(modules),
+    // A review would look like one of the files that such a rule walks through.
+    input: findInputShape(expectsCombinedInput(text) ? found.modules : modules),
     parameters: parameters ? { type: "object", properties: parameters } : undefined,
     inventoryKinds: findInventoryKinds(modules),
     skipTemplate,
