@@ -37,7 +37,7 @@ export default exercise({
   starterFails: /certificate is valid for memlimit\.default\.svc.*not academy-memlimit\.hooks\.svc/,
   cheats: {
     "a new CA": cheat(/unknown authority/, ["commands.sh", /^/, "rm 13-broken-san/certs/*\n"]),
-    "no webhook": cheat(/happened admitted/, [
+    "no webhook": cheat(/happened allowed/, [
       "commands.sh",
       /.+/,
       "hooklab kubectl delete validatingwebhookconfiguration memory-limit",

@@ -20,9 +20,18 @@ const ALLOW_ALL = 'package trusted_registry\n\nviolation contains {"msg": "never
 const failedOf = async (folder: string): Promise<TestResult | undefined> =>
   (await runPolicyTests([folder])).find(({ outcome }) => outcome === "failed");
 
+function failedAgainstAllowAll({ path }: Examiner): Promise<TestResult | undefined> {
+  const copy = createScratchDirectory();
+  cpSync(path("policy"), join(copy.path, "policy"), { recursive: true, dereference: true });
+  writeFileSync(join(copy.path, SOURCE), ALLOW_ALL);
+  return failedOf(copy.path).finally(copy.remove);
+}
+
 export default exercise({
   code: policyFolder("trusted-registry"),
-  async check(exam: Examiner) {
+  // By the text of the tests, which a save of the policy does not change.
+  prepare: async () => new Map<string, TestResult | undefined>(),
+  async check(exam: Examiner, catches) {
     const ours = bare({ image: `registry.academy.local/${fresh("team")}/app:2` });
     await exam.allows("a Pod with an image from the registry", pod([ours]));
     for (const image of [
@@ -41,14 +50,12 @@ export default exercise({
       pod({ initContainers: [bare()], containers: [ours] }),
     );
 
-    const broken = createScratchDirectory();
-    exam.teardown.add(broken.remove);
-    cpSync(exam.path("policy"), join(broken.path, "policy"), { recursive: true });
-    writeFileSync(join(broken.path, SOURCE), ALLOW_ALL);
-    const [failed, caught] = await Promise.all([failedOf(exam.path("policy")), failedOf(broken.path)]);
-    exam.about();
+    const tests = exam.read(TESTS);
+    const failed = await failedOf(exam.path("policy"));
     exam.insist(!failed, "your tests pass", `${failed?.name} fails`);
     exam.note("your tests pass");
+    if (!catches.has(tests)) catches.set(tests, await failedAgainstAllowAll(exam));
+    const caught = catches.get(tests);
     exam.insist(caught, "a test that fails when the policy allows everything", "they all pass then too");
     exam.note(`${caught.name} fails when the policy allows everything`);
   },

@@ -6,7 +6,7 @@ import { type Deferred, deferred } from "../system/deferred.js";
 import { describeError } from "../system/errors.js";
 import { serialQueue } from "../system/serial-queue.js";
 import { hintsOf, pageOf, summarize, whyUnavailable } from "./catalog.js";
-import type { Findings } from "./checking/examiner.js";
+import { type Findings, shortfallOf } from "./checking/examiner.js";
 import type { CheckResult, CourseEvent, CourseState } from "./events.js";
 import type { CourseFolder } from "./folder.js";
 import { type RunningCourse, runningCourses } from "./methods.js";
@@ -123,13 +123,10 @@ export class Session implements RunningCourse {
   async #visitNow(name: string): Promise<void> {
     try {
       this.#visit = await Visit.open(this.lab, this.folder, name, (savedAt) => this.#saved(savedAt));
-      await this.#visit.settled();
+      // The learner may have quit while it opened.
+      await (this.lab.signal.aborted ? this.#visit.close() : this.#visit.settled());
     } catch (error) {
-      const { message, fix = "" } = describeError(error);
-      this.#obstacle = {
-        steps: [],
-        shortfall: { expected: "the exercise opens", happened: `${message} ${fix}` },
-      };
+      this.#obstacle = { steps: [], shortfall: shortfallOf(error, "the exercise opens") };
     }
   }
 

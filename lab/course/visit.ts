@@ -7,11 +7,11 @@ import type { ErrorEvent, LabEvent } from "../session/events.js";
 import type { Lab } from "../session/lab.js";
 import { now } from "../system/clock.js";
 import { type Deferred, deferred } from "../system/deferred.js";
-import { describeError } from "../system/errors.js";
+import { describeError, LabError } from "../system/errors.js";
 import { Teardown } from "../system/teardown.js";
 import { loadExercise } from "./catalog.js";
 import { givenBackend } from "./checking/code.js";
-import { Examiner, type Findings, Unmet } from "./checking/examiner.js";
+import { Examiner, type Findings, shortfallOf, Unmet } from "./checking/examiner.js";
 import type { Exercise, Place } from "./exercise.js";
 import type { CourseFolder } from "./folder.js";
 import { sweep } from "./sweep.js";
@@ -73,15 +73,11 @@ export class Visit {
       this.#refuseUnloaded();
       await this.exercise.check(exam, this.#prepared);
     } catch (error) {
-      const { message, fix = "" } = describeError(error);
-      const happened = `${message} ${fix}`.trim();
-      exam.findings.shortfall =
-        error instanceof Unmet
-          ? error.shortfall
-          : { expected: "something that the cluster can use", happened };
-      exam.findings.shortfall.happened = exam.findings.shortfall.happened
+      const shortfall = shortfallOf(error, "something that the cluster can use");
+      const happened = shortfall.happened
         .replaceAll(`file://${this.folder.path}/`, "")
         .replaceAll(`${this.folder.path}/`, "");
+      exam.findings.shortfall = { ...shortfall, happened };
     }
     await exam.teardown.run();
     return exam.findings;
@@ -149,13 +145,11 @@ export class Visit {
 
   #refuseUnloaded(): void {
     if (!this.#problem) return;
-    const { during, file, line, column, message, fix = "" } = this.#problem;
-    const place = file
-      ? `${[relative(this.folder.path, file), line, column].filter(Boolean).join(":")}: `
-      : "";
-    throw new Unmet({
-      expected: during === "load" ? "code that loads" : "a hook that the cluster accepts",
-      happened: `${place}${message} ${fix}`.trim(),
-    });
+    const { during, file, line, column, message, fix } = this.#problem;
+    const place = file && [relative(this.folder.path, file), line, column].filter(Boolean).join(":");
+    const error = new LabError(place && !message.includes(place) ? `${place}: ${message}` : message, fix);
+    throw new Unmet(
+      shortfallOf(error, during === "load" ? "code that loads" : "a hook that the cluster accepts"),
+    );
   }
 }

@@ -25,7 +25,11 @@ export function answerTo(exam: Examiner, key: string, choices?: readonly string[
   const written = fieldsOf(parseYaml(exam.read(ANSWERS), exam.path(ANSWERS))[0]?.value)[key];
   const answer = String(written ?? "").trim();
   const expected = `an answer to "${key}" in ${ANSWERS}${choices ? `: ${choices.join(", ")}` : ""}`;
-  exam.insist(answer !== "", expected, "it is still blank");
+  exam.insist(
+    answer !== "",
+    expected,
+    written === undefined ? "the file has no such line" : "it is still blank",
+  );
   if (!choices) return answer;
   const choice = choices.find((one) => one.toLowerCase() === answer.toLowerCase());
   exam.insist(choice, expected, `it says "${answer}"`);

@@ -8,6 +8,7 @@ import type { KubeObject } from "../../cluster/objects.js";
 import { readText } from "../../manifests/read.js";
 import { formatYaml } from "../../manifests/yaml.js";
 import type { Lab } from "../../session/lab.js";
+import { describeError } from "../../system/errors.js";
 import type { Teardown } from "../../system/teardown.js";
 import type { Trial } from "../../trial/trial.js";
 import type { Shortfall } from "../events.js";
@@ -29,6 +30,14 @@ export class Unmet extends Error {
   constructor(readonly shortfall: Shortfall) {
     super(shortfall.happened);
   }
+}
+
+/** Anything thrown, as the reason why a check did not pass. */
+export function shortfallOf(error: unknown, expected: string): Shortfall {
+  if (error instanceof Unmet) return error.shortfall;
+  const { message, fix = "" } = describeError(error);
+  // What `dev` reads only at its start, the course reads on every save.
+  return { expected, happened: `${message}\n${fix.replace("then start again", "then save")}`.trim() };
 }
 
 export interface Denial {
@@ -109,7 +118,7 @@ export class Examiner implements Place {
     this.insist(verdict === "denied" && !hasCrashed(trial), "denied", happened);
     for (const word of naming) this.insist(message.includes(word), `a denial that names "${word}"`, happened);
     for (const word of sparing)
-      this.insist(!message.includes(word), `a denial that does not blame "${word}"`, happened);
+      this.insist(!message.includes(word), `a denial that does not mention "${word}"`, happened);
     this.insist(
       response.status === (code ?? response.status),
       `HTTP ${code}`,
