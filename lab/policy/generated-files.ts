@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { KubeObject } from "../cluster/objects.js";
 import { readText } from "../manifests/read.js";
 import { formatYaml } from "../manifests/yaml.js";
@@ -21,7 +22,8 @@ export function writeGenerated(files: ReadonlyMap<string, string>, header: strin
   }
   for (const [file, text] of files) {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
+    // A full disk must not leave GitOps half a policy.
+    writeFileAtomic.sync(file, text, { fsync: false });
   }
 }
 
@@ -32,6 +34,8 @@ export function formatObjects(objects: readonly KubeObject[]): string {
 /** One file when `output` ends in `.yaml` or `.yml`, else a folder with a file for each object. */
 export function planFiles({ templates, constraints }: Generated, output: string): Map<string, string> {
   if (/\.ya?ml$/i.test(output)) return new Map([[output, formatObjects([...templates, ...constraints])]]);
+  if (statSync(output, { throwIfNoEntry: false })?.isDirectory() === false)
+    throw new LabError(`${output} is not a folder.`, "Name a folder, or a file that ends in .yaml.");
   const files = new Map<string, string>();
   for (const object of [...templates, ...constraints]) {
     const { kind, metadata } = object;
@@ -52,8 +56,4 @@ export function findStaleFiles(output: string, written: ReadonlyMap<string, stri
     .filter((name) => /^(template|constraint)_.*\.yaml$/.test(name))
     .map((name) => join(output, name))
     .filter((file) => !written.has(file) && isOurs(file, GENERATED_HEADER));
-}
-
-export function removeFiles(files: readonly string[]): void {
-  for (const file of files) rmSync(file);
 }

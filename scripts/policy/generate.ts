@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import type { Command } from "commander";
 import { stringifyExactly } from "../../lab/authoring/large-integers.js";
 import { print, printable, printJson } from "../../lab/output/terminal.js";
@@ -48,7 +49,7 @@ async function generateObjects(directory: string | undefined, options: Options):
   output.writeGenerated(files, GENERATED_HEADER, options.force);
   const stale = output.findStaleFiles(options.output, files);
   const removed = options.prune ? stale : [];
-  output.removeFiles(removed);
+  for (const file of removed) rmSync(file);
   if (!options.prune)
     for (const file of stale) printNotice(`${file} is for a policy that is gone. --prune removes it.`);
   if (options.json) return printJson({ written: [...files.keys()], removed });

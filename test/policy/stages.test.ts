@@ -172,6 +172,12 @@ describe("audit", () => {
     expect(found).not.toContain(value);
   });
 
+  test("refuses a namespace that does not exist", async () => {
+    await expect(auditCluster(loadPolicies(SHIPPED), cluster, { namespace: "shoop" })).rejects.toThrow(
+      'The cluster has no namespace "shoop".',
+    );
+  });
+
   test("ends with the cause when OPA is killed", async () => {
     let kills = 0;
     const onProgress = () => kills++ === 0 && killOpaBelow(process.pid);

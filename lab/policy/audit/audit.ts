@@ -1,7 +1,7 @@
 import type { ClusterClient } from "../../cluster/client.js";
 import type { ApiResource } from "../../cluster/discovery.js";
 import { type KubeObject, nameOf } from "../../cluster/objects.js";
-import { describeError, type Problem } from "../../system/errors.js";
+import { describeError, LabError, type Problem } from "../../system/errors.js";
 import { eachObject, eachPage, inventoryOf, ListError, listableResources } from "../cluster-objects.js";
 import { Batches } from "../engine/batches.js";
 import { needsNamespaceObject } from "../engine/driver.js";
@@ -60,6 +60,7 @@ export async function auditCluster(
 
   try {
     const [resources] = await Promise.all([listableResources(cluster), engine.server]);
+    if (namespace) await expectNamespace(cluster, namespace);
     if (engine.groups.some(needsNamespaceObject)) {
       for await (const object of eachObject(cluster, resources, ["Namespace"], signal)) {
         if (isNamespace(object)) namespaces.set(nameOf(object), object);
@@ -93,6 +94,12 @@ export async function auditCluster(
     violations,
     errors,
   };
+}
+
+/** A list in a misspelt namespace is empty, which would pass for clean. */
+async function expectNamespace(cluster: ClusterClient, name: string): Promise<void> {
+  const { status } = await cluster.request("GET", `/api/v1/namespaces/${encodeURIComponent(name)}`);
+  if (status === 404) throw new LabError(`The cluster has no namespace "${name}".`, "Check its spelling.");
 }
 
 function inReportOrder(a: Violation, b: Violation): number {

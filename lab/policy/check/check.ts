@@ -54,7 +54,7 @@ export async function checkManifests(
     // Lets OPA start before the reading, which does not yield.
     await nextTurn();
     const files = listFiles(paths).filter((file) => !options.isIgnored?.(file));
-    const run = new CheckRun(engine, options.namespace ?? "default");
+    const run = new CheckRun(engine, options.namespace || "default");
     for (const { object } of await readManifests(options.inventory ?? [])) run.remember(object);
     for (const [index, path] of files.entries()) {
       const file = path === "-" ? STDIN : path;
