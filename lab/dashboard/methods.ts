@@ -26,6 +26,7 @@ const PASSED_ON = [
   "audit",
   "violations",
   "courseCheck",
+  "courseHint",
 ] as const;
 type PassedOn = Pick<ControlMethods, (typeof PASSED_ON)[number]>;
 

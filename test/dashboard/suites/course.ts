@@ -20,8 +20,7 @@ export function courseSuite(world) {
     await textOf(contents).toMatch(/^0 of \d+ done/);
     await textOf(world.card("Check")).toMatch(/failed.*Expected.*Happened/s);
 
-    await hooklab(["learn", "hint", "3"], { cwd });
-    await world.press("Check again");
+    await world.press("Hint");
     await world.card("Hint 1").waitFor();
 
     const { files } = JSON.parse((await hooklab(["learn", "solution", "3", "--json"], { cwd })).stdout);

@@ -33,6 +33,9 @@ export function CourseView(): VNode {
   const tools = (
     <>
       {result && <Badge tone={OUTCOME_TONES[result.outcome]}>{result.outcome}</Badge>}
+      <button type="button" onClick={() => run(() => ask("courseHint", { name: current }))}>
+        Hint
+      </button>
       <button type="button" aria-busy={isRunning} onClick={() => check(current)}>
         Check again
       </button>
@@ -46,11 +49,6 @@ export function CourseView(): VNode {
         <Card title="Check" tools={tools}>
           <div class="body" aria-live="polite">
             {result ? <Outcome result={result} /> : <p class="muted">Checking…</p>}
-            {result?.outcome === "failed" && (
-              <p class="muted">
-                Each save is checked. For a hint, run <code>hooklab learn hint</code>.
-              </p>
-            )}
           </div>
         </Card>
         {hints.map((hint, index) => (
