@@ -1,5 +1,6 @@
 import { Agent, type AgentOptions, request as httpsRequest } from "node:https";
 import { text } from "node:stream/consumers";
+import { parseExactly, stringifyExactly } from "../authoring/large-integers.js";
 import { LabError } from "../system/errors.js";
 import type { KubeObject } from "./objects.js";
 
@@ -51,7 +52,7 @@ export class ClusterClient {
     for (const [name, value] of Object.entries(options.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, value);
     }
-    const payload = options.body === undefined ? "" : JSON.stringify(options.body);
+    const payload = options.body === undefined ? "" : stringifyExactly(options.body);
     const headers = {
       accept: "application/json",
       "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
@@ -107,7 +108,7 @@ function toResponse<Body>(
   isJson: boolean,
   warningHeaders: string[] = [],
 ): ClusterResponse<Body> {
-  const body = isJson && content ? JSON.parse(content) : content;
+  const body = (isJson && content ? parseExactly(content) : content) as Body & { message?: string };
   const ok = status < 300;
   return {
     status,

@@ -3,6 +3,7 @@ import { readlinkSync, statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { parseExactly, stringifyExactly } from "../authoring/large-integers.js";
 import { LabError } from "../system/errors.js";
 import { findStateDirectory } from "../system/state-directory.js";
 import type { ControlMethods } from "./methods.js";
@@ -30,11 +31,11 @@ export async function askLab<Name extends keyof ControlMethods>(
   }
   const stopped = new LabError("The lab stopped before it answered.", "See what `hooklab dev` printed last.");
   return new Promise<Awaited<ReturnType<ControlMethods[Name]>>>((resolve, reject) => {
-    socket.on("close", () => reject(stopped)).write(`${JSON.stringify({ method, params })}\n`);
+    socket.on("close", () => reject(stopped)).write(`${stringifyExactly({ method, params })}\n`);
     createInterface({ input: socket })
       .on("error", () => reject(stopped))
       .on("line", (line) => {
-        const message: ControlMessage = JSON.parse(line);
+        const message = parseExactly(line) as ControlMessage;
         if ("progress" in message) onProgress?.(message.progress as never);
         else if ("error" in message) reject(new LabError(message.error.message, message.error.fix));
         else resolve(message.result as never);

@@ -3,6 +3,7 @@ import { rmSync, symlinkSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { parseExactly, stringifyExactly } from "../authoring/large-integers.js";
 import { deferred } from "../system/deferred.js";
 import { describeError, errorCode, LabError } from "../system/errors.js";
 import { createScratchDirectory } from "../system/scratch-directory.js";
@@ -66,11 +67,11 @@ async function claimFolder(stateDirectory: string, socketPath: string): Promise<
 }
 
 async function answerRequest(socket: Socket, line: string, methods: Record<string, Method>): Promise<void> {
-  const send = (message: ControlMessage): void => void socket.write(`${JSON.stringify(message)}\n`);
+  const send = (message: ControlMessage): void => void socket.write(`${stringifyExactly(message)}\n`);
   const hangUp = new AbortController();
   socket.on("close", () => hangUp.abort());
   try {
-    const { method, params }: ControlRequest = JSON.parse(line);
+    const { method, params } = parseExactly(line) as ControlRequest;
     const run = Object.hasOwn(methods, method) ? methods[method] : undefined;
     if (!run)
       throw new LabError(

@@ -55,7 +55,7 @@ export function formatCall(call: CallEvent): string {
     formatVerdict(decision),
     colour.dim(formatMs(ms)),
     fault && colour.magenta(`fault ${printable(fault)}`),
-    message && printable(message),
+    message && !call.problems?.some((problem) => problem.message === message) && printable(message),
   ];
   return [
     fields.filter(Boolean).join("  "),

@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { stringifyExactly } from "../authoring/large-integers.js";
 
 /** Colours only for a terminal or on request: picocolors alone would also colour piped output in CI. */
 export const colour: ReturnType<typeof picocolors.createColors> = picocolors.createColors(
@@ -32,5 +33,5 @@ export function print(text = ""): void {
 
 /** One JSON value on one line. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value));
+  print(stringifyExactly(value));
 }

@@ -27,7 +27,9 @@ export function formatTrouble(
 ): string[] {
   return [
     ...(failure ? [colour.yellow(printableBlock(failure.stack ?? failure.message, indent))] : []),
-    ...problems.map(({ message, fix = "" }) => colour.yellow(printableBlock(`${message} ${fix}`, indent))),
+    ...problems.map(({ message, fix = "" }) =>
+      colour.yellow(printableBlock([message.replace(/\.?$/, "."), fix].join(" "), indent)),
+    ),
   ];
 }
 

@@ -41,15 +41,22 @@ export async function storeConversion(
   // A conversion has no status. A passing category, written with it, shows in discovery once it is known.
   const marker = `hooklab-${randomBytes(4).toString("hex")}`;
   const categories = names.categories ?? [];
+  const discovery = `/apis/${group}/${versions.find(({ served }) => served)?.name}`;
+  const awaitMarker = (isShown: boolean): Promise<boolean> =>
+    poll(
+      async () => JSON.stringify((await cluster.request("GET", discovery)).body).includes(marker) === isShown,
+      {
+        timeoutMs: 30_000,
+        onTimeout: () =>
+          new LabError(`The apiserver does not serve "${crd}".`, "Check that a version has `served: true`."),
+      },
+    );
   await set({
     "/spec/conversion": conversionOf(clientConfig),
     "/spec/names/categories": [...categories, marker],
   });
-  const discovery = `/apis/${group}/${versions.find(({ served }) => served)?.name}`;
-  await poll(async () => JSON.stringify((await cluster.request("GET", discovery)).body).includes(marker), {
-    timeoutMs: 30_000,
-    onTimeout: () =>
-      new LabError(`The apiserver does not serve "${crd}".`, "Check that a version has `served: true`."),
-  });
+  await awaitMarker(true);
   await set({ "/spec/names/categories": categories });
+  // Each change replaces the resource's storage, which fails a request that has begun on the old one.
+  await awaitMarker(false);
 }

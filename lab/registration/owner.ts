@@ -5,6 +5,9 @@ import type { WebhookConfiguration } from "./configurations.js";
 export const MANAGED_BY: Record<string, string> = { "app.kubernetes.io/managed-by": "hooklab" };
 export const OWNER_LABEL = "hooklab/owner";
 
+/** The name of the configurations on the lab's own cluster. */
+export const OWN_CONFIGURATION = "hooklab";
+
 /** Who a registration belongs to. `id` is the same each time for one user, machine and folder. */
 export interface Owner {
   id: string;

@@ -72,11 +72,15 @@ export async function probeThrough(
         admissionReviewVersions: ["v1"],
         sideEffects: "None",
         failurePolicy: "Fail",
-        objectSelector: { matchLabels: probeLabels },
         rules: [
           { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["podtemplates"] },
         ],
         ...webhook,
+        // By name, because a mutator may replace the labels.
+        matchConditions: [
+          { name: "probe", expression: `request.name == "${name}"` },
+          ...(webhook.matchConditions ?? []),
+        ],
       },
     ],
   );

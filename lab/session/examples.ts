@@ -1,4 +1,5 @@
 import { basename, extname } from "node:path";
+import { stringifyExactly } from "../authoring/large-integers.js";
 import { type Manifest, nameOf } from "../cluster/objects.js";
 import { hintFor } from "../diagnosis/explain/explain.js";
 import { listFiles, readManifests } from "../manifests/read.js";
@@ -56,7 +57,7 @@ export class Examples {
       for (const { description } of calls) {
         if (description.failure) failures.set(description.failure.message, description.failure.stack);
       }
-      const fingerprint = JSON.stringify([
+      const fingerprint = stringifyExactly([
         verdict,
         message,
         calls.map(({ description }) => description.patch ?? null).sort(),

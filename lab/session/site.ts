@@ -3,7 +3,7 @@ import type { ClusterClient } from "../cluster/client.js";
 import { ControlPlane } from "../cluster/control-plane.js";
 import { kubeconfigFor } from "../cluster/kubeconfig.js";
 import type { AdmissionOptions } from "../registration/admission.js";
-import { metadataFor, type Owner } from "../registration/owner.js";
+import { metadataFor, OWN_CONFIGURATION, type Owner } from "../registration/owner.js";
 import { reportWebhookFailures } from "./apiserver-log.js";
 import type { EventStream } from "./events.js";
 
@@ -43,7 +43,7 @@ export async function openOwnSite(
     kubeconfig: JSON.stringify(kubeconfigFor(controlPlane.access), undefined, 2),
     host: "127.0.0.1",
     address: "127.0.0.1",
-    admission: () => ({ metadata: { ...metadataFor(owner), name: "hooklab" } }),
+    admission: () => ({ metadata: { ...metadataFor(owner), name: OWN_CONFIGURATION } }),
     awaitReady: () => controlPlane.awaitServing(),
     close: () => controlPlane.stop(),
   };

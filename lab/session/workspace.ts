@@ -1,5 +1,6 @@
 import { checkDistinct } from "../authoring/collect.js";
 import type { HookSpec } from "../authoring/hook-spec.js";
+import { stringifyExactly } from "../authoring/large-integers.js";
 import { rememberSecrets, scrubValue } from "../calls/secrets.js";
 import { applyManifests } from "../cluster/apply.js";
 import { awaitBootstrap } from "../cluster/bootstrap.js";
@@ -137,12 +138,12 @@ export class Workspace {
     const keyOf = (object: KubeObject): string =>
       `${object.kind}/${object.metadata?.namespace}/${nameOf(object)}`;
     const fresh = manifests.filter(
-      ({ object }) => this.#applied.get(keyOf(object)) !== JSON.stringify(object),
+      ({ object }) => this.#applied.get(keyOf(object)) !== stringifyExactly(object),
     );
     if (!controlPlane || fresh.length === 0) return;
     for (const { object } of fresh) rememberSecrets(object);
     await applyManifests(cluster, fresh);
-    for (const { object } of fresh) this.#applied.set(keyOf(object), JSON.stringify(object));
+    for (const { object } of fresh) this.#applied.set(keyOf(object), stringifyExactly(object));
     // Whoever sets up roles is about to act as a user, who needs the built-in ones as well.
     if (fresh.some(({ object }) => object.apiVersion.startsWith("rbac."))) await awaitBootstrap(cluster);
   }

@@ -1,4 +1,5 @@
 import { redactObject, scrub } from "../calls/secrets.js";
+import type { KubeObject } from "../cluster/objects.js";
 import { formatYaml } from "../manifests/yaml.js";
 
 const CONTEXT_LINES = 3;
@@ -14,10 +15,6 @@ export async function diffObjects(before: unknown, after: unknown): Promise<stri
 }
 
 function withoutBookkeeping(object: unknown): unknown {
-  const { metadata } = (object ?? {}) as { metadata?: object };
-  return metadata
-    ? JSON.parse(
-        JSON.stringify({ ...(object as object), metadata: { ...metadata, managedFields: undefined } }),
-      )
-    : object;
+  const { metadata: { managedFields, ...metadata } = {} } = (object ?? {}) as Partial<KubeObject>;
+  return managedFields ? { ...(object as KubeObject), metadata } : object;
 }

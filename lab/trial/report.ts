@@ -1,4 +1,5 @@
 import type { HookKind } from "../authoring/hook-spec.js";
+import { stringifyExactly } from "../authoring/large-integers.js";
 import { describeCall } from "../calls/describe.js";
 import { applyPatch, decodePatch } from "../calls/patches.js";
 import { scrub } from "../calls/secrets.js";
@@ -82,7 +83,7 @@ async function reportCall(
   const again: Call = {
     hook: call.hook,
     review,
-    body: Buffer.from(JSON.stringify(review)),
+    body: Buffer.from(stringifyExactly(review)),
     signal: AbortSignal.timeout(30_000),
   };
   const secondReply = await workspace?.call(again);

@@ -3,11 +3,13 @@ import { cpus, totalmem } from "node:os";
 import { print } from "../../lab/output/terminal.js";
 import { LabError } from "../../lab/system/errors.js";
 import { printFailure } from "../support/failure.js";
+import { dropExtraCertificates } from "./environment.js";
 import type { Figure, Section } from "./figure.js";
 
 const sections: string[] = readdirSync(new URL("sections", import.meta.url)).map((file) =>
   file.replace(/\.ts$/, ""),
 );
+dropExtraCertificates();
 const requested: string[] = process.argv.slice(2);
 
 print(

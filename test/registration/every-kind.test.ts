@@ -13,6 +13,11 @@ import { folderWith, hooklab } from "../support/cli.js";
 const folder = folderWith({
   "all.ts": `import { deny, validating } from "hooklab";
     export default validating({ name: "all.example.com", resources: ["*"], handle: () => deny("nothing passes") });`,
+  "relabel.ts": `import { allow, mutating, validating } from "hooklab";
+    export default [
+      mutating({ name: "relabel.example.com", resources: ["podtemplates"], handle({ object }) { object.metadata.labels = { a: "b" }; } }),
+      validating({ name: "any.example.com", resources: ["configmaps"], handle: () => allow() }),
+    ];`,
   "access.ts": `import { allow, authenticated, authenticating, authorizing, deny } from "hooklab";
     export default [
       authenticating({ name: "who.example.com", handle: ({ token }) => token.startsWith("good") ? authenticated({ username: "ada" }) : deny("unknown token") }),
@@ -63,6 +68,12 @@ test("a call that never arrives is reported from the apiserver's log", async () 
     .poll(() => errors.join())
     .toMatch(/admitted a request unchecked: .*"all.example.com".*connection refused/);
   await undo();
+});
+
+test("a mutator that replaces all labels does not blind the probe", async () => {
+  await use("relabel.ts");
+  await lab.registrar.restore();
+  expect((await tryObject(lab, configMap("a"))).verdict).toBe("allowed");
 });
 
 test("the offline table of resources agrees with the apiserver", async () => {
