@@ -39,7 +39,7 @@ export function startComponent({
   if (owned.child.stderr) {
     createInterface({ input: owned.child.stderr }).on("line", (line) => {
       // Info and warning lines, and a Go stack, would crowd out the cause.
-      if (!/^[IW]\d{4} | [INW] \| |^\s|^$|^raft/.test(line)) {
+      if (!/^[IW]\d{4} | [INW] \| |^\s|^$|^raft|^\{"level":"(info|warn)"/.test(line)) {
         lastLines = [...lastLines.slice(1 - KEPT_LOG_LINES), line.slice(0, LOG_LINE_LENGTH)];
       }
       onLogLine?.(line);
