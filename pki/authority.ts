@@ -9,6 +9,8 @@ import { readOrCreate, replaceFile } from "./files.js";
 import { generateKey, keyIdentifier, publicKeyInfo } from "./keys.js";
 import { parseCertificates, parsePrivateKey } from "./pem.js";
 
+export const AUTHORITY_NAME = "hooklab CA";
+
 const AUTHORITY_DAYS = 3650;
 const SIGN_DATA_CERTIFICATES_AND_CRLS: der.Der = der.bits(Buffer.of(0b1000_0110), 1);
 
@@ -62,7 +64,7 @@ function signAuthority({ key = generateKey(), commonName, ...options }: Authorit
   return signCertificate({
     ...options,
     key,
-    subject: { commonName: commonName ?? `hooklab CA ${mark}` },
+    subject: { commonName: commonName ?? `${AUTHORITY_NAME} ${mark}` },
     defaultDays: AUTHORITY_DAYS,
     extensions: [
       extension("basicConstraints", der.sequence(der.TRUE)),

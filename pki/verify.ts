@@ -40,6 +40,11 @@ export function findCertificateProblems(
   ].filter((problem) => problem !== undefined);
 }
 
+/** Whether one of `roots` is behind `chain`, whatever their dates. */
+export function isTrusted(chain: readonly X509Certificate[], roots: readonly X509Certificate[]): boolean {
+  return findCertificateProblems(chain, { roots }).every(({ code }) => code !== "unknown-authority");
+}
+
 function checkSerial({ serial }: CertificateSummary): CertificateProblem | undefined {
   if (!serial.startsWith("-")) return undefined;
   return {

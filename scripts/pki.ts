@@ -35,16 +35,26 @@ interface IssueOptions {
   json?: boolean;
 }
 
+const EXAMPLES = {
+  init: ["hooklab pki init --dir certs"],
+  issue: [
+    "hooklab pki issue https://hook.example.com:8443/validate 10.0.0.5",
+    "hooklab pki issue --service memlimit --namespace webhooks",
+  ],
+  inspect: ["hooklab pki inspect tls.crt --ca ca.b64 --host memlimit.webhooks.svc"],
+};
+
 export function define(command: Command): void {
-  const subcommand = (name: string, summary: string): Command =>
-    command.command(name).description(summary).option("--json", "print JSON");
-  const folderOption = ["--dir <folder>", "where the files are kept (default: .hooklab/pki)"] as const;
+  const subcommand = (name: keyof typeof EXAMPLES, summary: string): Command =>
+    withExamples(command.command(name), ...EXAMPLES[name])
+      .description(summary)
+      .option("--dir <folder>", "where the files are kept (default: .hooklab/pki)")
+      .option("--json", "print JSON");
   const clusterOption = (flags: string, help: string): Option =>
     new Option(flags, help).implies({ viaCsr: true });
 
-  subcommand("init", "make the CA, or show the one that is there")
-    .option(...folderOption)
-    .action(async (options: { dir?: string; json?: boolean }) => {
+  subcommand("init", "make the CA, or show the one that is there").action(
+    async (options: { dir?: string; json?: boolean }) => {
       const folder = options.dir ?? defaultPkiFolder();
       const { cert } = await ensureAuthority(folder);
       report(
@@ -52,11 +62,11 @@ export function define(command: Command): void {
         ["ca.crt", "ca.key", "ca.b64"].map((name) => join(folder, name)),
         options,
       );
-    });
+    },
+  );
 
   subcommand("issue", "issue a serving certificate for hosts, URLs or a Service")
     .argument("[hosts...]", "URLs, DNS names or IP addresses that the apiserver will call")
-    .option(...folderOption)
     .option("--host <host>", "the same as an argument; may be repeated", repeated)
     .option("--service <name[.namespace]>", "add a Service's names, and write its Secret")
     .option("-n, --namespace <name>", "the Service's namespace (default: default)")
@@ -70,17 +80,11 @@ export function define(command: Command): void {
 
   subcommand("inspect", "show a certificate, and why the apiserver would refuse it")
     .argument("[path]", "a PEM or base64 file, or a folder with tls.crt (default: .hooklab/pki)")
-    .option(...folderOption)
     .option("--host <host>", "check that it covers this host or URL")
     .option("--ca <file>", "check that this bundle trusts it (default: the ca.crt beside it)")
     .action(inspect);
 
-  withExamples(
-    command,
-    "hooklab pki issue https://hook.example.com:8443/validate 10.0.0.5",
-    "hooklab pki issue --service memlimit --namespace webhooks",
-    "hooklab pki inspect tls.crt --ca ca.b64 --host memlimit.webhooks.svc",
-  );
+  withExamples(command, ...Object.values(EXAMPLES).flat());
 }
 
 async function issue(targets: string[], options: IssueOptions): Promise<void> {
@@ -97,11 +101,13 @@ async function issue(targets: string[], options: IssueOptions): Promise<void> {
       "Give a host or a URL, or --service NAME --namespace NAME.",
     );
   }
+  if (options.namespace && !service)
+    throw new LabError("--namespace has no use without --service.", "Add --service NAME.");
   if (options.context && !options.viaCsr)
     throw new LabError("--context has no use without --via-csr.", "Add --via-csr.");
 
   const folder = options.dir ?? join(defaultPkiFolder(), options.viaCsr ? "cluster" : "");
-  if (options.dir && !options.force) refuseForeignLeaf(folder);
+  if (!options.force) refuseForeignLeaf(folder, options.dir === undefined);
   const issued = await (options.viaCsr ? issueViaCsr : issueInFolder)(folder, hosts, options);
   const files = ["tls.crt", "tls.key", "ca.crt", "ca.b64"].map((name) => join(folder, name));
   const secret = service && saveSecret(folder, service, issued);

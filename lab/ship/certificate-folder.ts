@@ -1,14 +1,14 @@
 // What `hooklab pki` does to a folder of certificates.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ensureAuthority } from "../../pki/authority.js";
+import { AUTHORITY_NAME, ensureAuthority } from "../../pki/authority.js";
 import { DAY_MS } from "../../pki/certificate.js";
 import { type Credentials, caBundleOf } from "../../pki/credentials.js";
 import { readIfPresent, replaceFile } from "../../pki/files.js";
 import { issueCertificate, LEAF_DAYS } from "../../pki/issue.js";
 import { parseCertificates } from "../../pki/pem.js";
 import { ensureServingCertificate, saveServingCertificate } from "../../pki/serving.js";
-import { findCertificateProblems } from "../../pki/verify.js";
+import { isTrusted } from "../../pki/verify.js";
 import { formatYaml } from "../manifests/yaml.js";
 import { LabError } from "../system/errors.js";
 import { ensureStateDirectory, findStateDirectory } from "../system/state-directory.js";
@@ -42,30 +42,33 @@ export async function issueInFolder(
   return { ...leaf, caCert: authority.cert };
 }
 
-/** Throws if `folder` holds a leaf that came from elsewhere, which issuing would destroy. */
-export function refuseForeignLeaf(folder: string): void {
+/**
+ * Throws if `folder` holds a leaf that came from elsewhere, which issuing would destroy. In hooklab's own
+ * folder, files that make no certificate are taken to be its own, damaged.
+ */
+export function refuseForeignLeaf(folder: string, isOwnFolder: boolean): void {
   const present = ["tls.crt", "tls.key"].find((name) => existsSync(join(folder, name)));
-  if (!present) return;
-  const certificatesIn = (name: string): ReturnType<typeof parseCertificates> =>
-    parseCertificates(readIfPresent(join(folder, name)) ?? "");
-  const chain = certificatesIn("tls.crt");
-  const problems = findCertificateProblems(chain, { roots: certificatesIn("ca.crt") });
-  // Only hooklab writes ca.b64.
-  if (
-    chain.length > 0 &&
-    existsSync(join(folder, "ca.b64")) &&
-    !problems.some(({ code }) => code === "unknown-authority")
-  )
-    return;
+  if (!present || (isOwnLeaf(folder) ?? isOwnFolder)) return;
   throw new LabError(
     `${join(folder, present)} was not issued by hooklab in this folder.`,
     "Choose another --dir, or pass --force to replace it.",
   );
 }
 
-/** Throws if `folder` holds a CA, whose `ca.crt` a cluster's would replace. */
+function isOwnLeaf(folder: string): boolean | undefined {
+  const [chain = [], roots = []] = ["tls.crt", "ca.crt"].map((name) =>
+    parseCertificates(readIfPresent(join(folder, name)) ?? ""),
+  );
+  if (!chain[0]) return undefined;
+  // Only hooklab writes ca.b64. A leaf may outlive its CA, which the user deletes to get another.
+  const isFromHere = isTrusted(chain, roots) || chain[0].issuer?.startsWith(`CN=${AUTHORITY_NAME} `) === true;
+  return isFromHere && existsSync(join(folder, "ca.b64"));
+}
+
+/** Throws if `folder` holds a CA or the user's copy of one, whose `ca.crt` a cluster's would replace. */
 export function refuseAuthorityFolder(folder: string): void {
-  if (!existsSync(join(folder, "ca.key"))) return;
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  if (!has("ca.key") && (!has("ca.crt") || has("ca.b64"))) return;
   throw new LabError(
     `${folder} holds a CA of its own, and --via-csr writes the cluster's ca.crt.`,
     "Choose another --dir.",

@@ -1,6 +1,6 @@
 import { LEAF_DAYS } from "../../pki/issue.js";
 import { parseCertificates } from "../../pki/pem.js";
-import { findCertificateProblems } from "../../pki/verify.js";
+import { isTrusted } from "../../pki/verify.js";
 import type { ClusterClient } from "../cluster/client.js";
 import { connectToCluster } from "../control/connect.js";
 import { describeMissing, findProgram } from "../programs/programs.js";
@@ -33,9 +33,7 @@ export async function issueThroughCluster(options: ClusterIssueOptions): Promise
     }
     const leaf = await signThroughCluster(cluster, { ...options, signer, days });
     const trusts = (bundle: string): boolean =>
-      findCertificateProblems(parseCertificates(leaf.cert), { roots: parseCertificates(bundle) }).every(
-        ({ code }) => code !== "unknown-authority",
-      );
+      isTrusted(parseCertificates(leaf.cert), parseCertificates(bundle));
     const caCert = (given ? [given] : await clusterAuthorities(cluster)).find(trusts);
     if (caCert) return { ...leaf, caCert };
     throw new LabError(

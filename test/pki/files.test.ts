@@ -128,3 +128,19 @@ describe("the serving certificate on disk", async () => {
     expect((await ensureServingCertificate(folder, authority, ["localhost"])).cert).toBe(leaf.cert);
   });
 });
+
+it("lets a lab save and replace its own leaf, but never the user's", async () => {
+  const folder = folderWith();
+  const authority = await createAuthority();
+  const saved = () => ({
+    cert: readFileSync(join(folder, "tls.crt"), "utf8"),
+    key: readFileSync(join(folder, "tls.key"), "utf8"),
+  });
+  for (const host of ["a.test", "b.test"])
+    expect(await ensureLabCertificate(folder, authority, [host])).toEqual(saved());
+
+  const users = await ensureServingCertificate(folder, authority, ["b.test"]);
+  const labs = await ensureLabCertificate(folder, authority, ["c.test"]);
+  expect(new X509Certificate(labs.cert).subjectAltName).toBe("DNS:c.test");
+  expect(saved()).toEqual(users);
+});

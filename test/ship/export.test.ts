@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { readManifests } from "../../../lab/manifests/read.js";
-import { packageFile } from "../../../lab/system/package-files.js";
-import { folderWith, hooklab, save } from "../../support/cli.js";
+import { readManifests } from "../../lab/manifests/read.js";
+import { packageFile } from "../../lab/system/package-files.js";
+import { folderWith, hooklab, save } from "../support/cli.js";
 import { reviewOf, startServer } from "./served.js";
 
 const MEMORY_LIMIT = packageFile("build/memory-limit");

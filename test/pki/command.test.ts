@@ -1,12 +1,12 @@
 import { once } from "node:events";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parseYaml } from "../../lab/manifests/yaml.js";
 import { describeMissing, findProgram } from "../../lab/programs/programs.js";
 import { createAuthority } from "../../pki/authority.js";
 import { issueCertificate } from "../../pki/issue.js";
-import { folderWith, hooklab } from "../support/cli.js";
+import { folderWith, hooklab, save } from "../support/cli.js";
 import { copyOfExample, startDev } from "../support/dev.js";
 import { skipsUnless } from "../support/needs.js";
 
@@ -50,6 +50,16 @@ it("does not replace a certificate from elsewhere unless told to", async () => {
   expect((await pki(cwd, "issue", "other.test", "--dir=.")).certificate.dnsNames).toEqual(["other.test"]);
 });
 
+it("guards its default folder too, but replaces its own leaf once the CA is deleted", async () => {
+  const bought = await issueCertificate(await createAuthority({ commonName: "shop" }), { hosts: ["a.test"] });
+  const cwd = folderWith();
+  const [cert, , ca] = (await pki(cwd, "issue", "localhost")).files;
+  for (const file of [ca, ca.replace(/crt$/, "key")]) rmSync(file);
+  expect((await pki(cwd, "issue", "localhost")).exitCode).toBe(0);
+  save(cert, bought.cert);
+  expect((await pki(cwd, "issue", "localhost")).message).toContain("tls.crt was not issued by hooklab");
+});
+
 it("finds the stale leaf behind a new caBundle, and keeps names as text", async () => {
   const old = await issueCertificate(await createAuthority({ commonName: "old\u001b[2J" }), {
     hosts: ["localhost"],
@@ -68,11 +78,17 @@ it.each([
   [["issue"], "Nothing to issue a certificate for."],
   [["issue", "two words"], '"two words" is not a host name'],
   [["issue", "--service=a.b", "--namespace=c"], "does not name one Service"],
+  [["issue", "hook", "-n", "team"], "--namespace has no use without --service."],
+  [["issue", "hook", "--via-csr", "--dir=."], ". holds a CA of its own"],
   [["inspect"], "There is no .hooklab/pki here."],
   [["inspect", "notes.txt"], "notes.txt holds no PEM certificate."],
   [["inspect", "cut.crt"], "cut.crt holds a certificate that is cut short or damaged."],
 ])("refuses %j", async (args, message) => {
-  const cwd = folderWith({ "notes.txt": "hello", "cut.crt": "-----BEGIN CERTIFICATE-----\nMIIB" });
+  const cwd = folderWith({
+    "ca.crt": "mine",
+    "notes.txt": "hello",
+    "cut.crt": "-----BEGIN CERTIFICATE-----\nMIIB",
+  });
   expect(await pki(cwd, ...args)).toMatchObject({ exitCode: 2, message: expect.stringContaining(message) });
   expect(existsSync(join(cwd, ".hooklab"))).toBe(false);
 });

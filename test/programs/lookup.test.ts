@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { kitFolders, PROGRAMS, variableOf } from "../../../lab/programs/catalog.js";
-import { describeMissing, findProgram, requirePrograms } from "../../../lab/programs/programs.js";
-import { folderWith, save } from "../../support/cli.js";
+import { kitFolders, PROGRAMS, variableOf } from "../../lab/programs/catalog.js";
+import { describeMissing, findProgram, requirePrograms } from "../../lab/programs/programs.js";
+import { folderWith, save } from "../support/cli.js";
 
 function program(folder, name) {
   save(join(folder, name), "#!/bin/sh\n");

@@ -3,7 +3,7 @@ import { Agent } from "node:https";
 import { connect } from "node:net";
 import { connect as connectSecurely } from "node:tls";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { CLI, folderWith, hooklab } from "../../support/cli.js";
+import { CLI, folderWith, hooklab } from "../support/cli.js";
 import { authority, leafWith, mountedSecret, reviewOf, startServer } from "./served.js";
 
 const WEBHOOK = `

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { execa } from "execa";
 import { vi } from "vitest";
-import { createAuthority } from "../../../pki/authority.js";
-import { issueCertificate } from "../../../pki/issue.js";
-import { folderWith, save } from "../../support/cli.js";
+import { createAuthority } from "../../pki/authority.js";
+import { issueCertificate } from "../../pki/issue.js";
+import { folderWith, save } from "../support/cli.js";
 
 export const authority = await createAuthority();
 

@@ -8,11 +8,11 @@ import { buffer } from "node:stream/consumers";
 import { execa } from "execa";
 import { create } from "tar";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { VERSIONS } from "../../../lab/programs/catalog.js";
-import { findExecutable, pathFolders } from "../../../lab/programs/executables.js";
-import { findProgram } from "../../../lab/programs/programs.js";
-import { packageFile } from "../../../lab/system/package-files.js";
-import { folderWith } from "../../support/cli.js";
+import { VERSIONS } from "../../lab/programs/catalog.js";
+import { findExecutable, pathFolders } from "../../lab/programs/executables.js";
+import { findProgram } from "../../lab/programs/programs.js";
+import { packageFile } from "../../lab/system/package-files.js";
+import { folderWith } from "../support/cli.js";
 
 const ARCHITECTURE = process.arch === "x64" ? "amd64" : process.arch;
 const ARCHIVE = `envtest-v${VERSIONS.envtest}-${process.platform}-${ARCHITECTURE}.tar.gz`;
