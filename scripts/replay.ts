@@ -1,11 +1,18 @@
 import type { Command } from "commander";
-import { replayCalls } from "../lab/calls/replay.js";
+import { replayCalls, type TwinOptions } from "../lab/calls/replay.js";
 import { formatReplayed, ReplayTally, replayedAsJson } from "../lab/calls/replay-report.js";
 import { print, printable, printJson } from "../lab/output/terminal.js";
-import type { Backend, BackendContext } from "../lab/server/backend.js";
+import type { BackendContext } from "../lab/server/backend.js";
+import { closeBackends, startBackends } from "../lab/session/backends.js";
 import { LabError } from "../lab/system/errors.js";
 import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/backend-options.js";
-import { addLogOptions, chosenCalls, type LogOptions, printStreaming } from "./support/log-options.js";
+import {
+  addLogOptions,
+  chosenCalls,
+  type LogOptions,
+  printStreaming,
+  rereadCalls,
+} from "./support/log-options.js";
 import { withExamples } from "./support/options.js";
 
 interface Options extends BackendOptions, LogOptions {
@@ -27,13 +34,19 @@ export function define(command: Command): void {
     "hooklab replay",
     "hooklab replay build/memory-limit --since 10m",
     "hooklab replay fixtures/*.json",
+    "hooklab replay --policy policy/",
   );
 }
 
 async function replay(paths: string[], options: Options): Promise<void> {
   const isLog = (path: string): boolean => /\.jsonl?$/i.test(path);
   const logs = [...(options.log ?? []), ...paths.filter(isLog)];
-  const calls = chosenCalls({ ...options, log: logs.length > 0 ? logs : undefined });
+  const chosen = { ...options, log: logs.length > 0 ? logs : undefined };
+  const calls = chosenCalls(chosen);
+  const twinOptions: TwinOptions = {
+    reread: () => rereadCalls(chosen),
+    onTwin: (name, twin) => console.error(printable(`Calls to ${name} are replayed against ${twin.name}.`)),
+  };
   const context: BackendContext = {
     watch: false,
     failOpen: options.failOpen ?? false,
@@ -42,19 +55,18 @@ async function replay(paths: string[], options: Options): Promise<void> {
     },
     reloaded() {},
   };
-  const backends: Backend[] = [];
+  const codePaths = paths.filter((path) => !isLog(path));
+  const backends = await startBackends(await backendsFrom(codePaths, options), context);
   const tally = new ReplayTally();
   try {
-    const codePaths = paths.filter((path) => !isLog(path));
-    for (const factory of await backendsFrom(codePaths, options)) backends.push(await factory(context));
-    for await (const replayed of replayCalls(calls, backends)) {
+    for await (const replayed of replayCalls(calls, backends, twinOptions)) {
       tally.add(replayed);
       if (replayed.result === "same") continue;
       if (options.json) await printStreaming(JSON.stringify(replayedAsJson(replayed)));
       else if (replayed.result !== "skipped") await printStreaming(formatReplayed(replayed));
     }
   } finally {
-    await Promise.all(backends.map((backend) => backend.close()));
+    await closeBackends(backends);
   }
   if (options.json) printJson({ event: "summary", ...tally.counts });
   else print(tally.format());
@@ -62,7 +74,7 @@ async function replay(paths: string[], options: Options): Promise<void> {
   if (total > 0 && skipped === total) {
     throw new LabError(
       "None of the calls could be replayed.",
-      "Give replay the paths and options that dev had.",
+      "Give replay the paths and options that dev had. To replay against a hook of another name, choose one recorded hook with --hook.",
     );
   }
   process.exitCode = changed > 0 ? 1 : 0;

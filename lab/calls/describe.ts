@@ -21,14 +21,13 @@ export function describeCall(call: Pick<Call, "hook" | "review">, reply: Reply):
   const request = redactObject(review);
   const text = reply.body.toString();
   const body = parseJson(text);
-  const problems = findReplyProblems(call, reply.status, body);
+  const problems = isUnanswered(reply) ? [] : findReplyProblems(call, reply.status, body);
   const patch = examinePatch(call, body, problems);
   const outcome = outcomeOf(hook.kind, body, hook.kind === "mutating" && Boolean(patch?.length));
-  if (problems.length > 0 || reply.status === 0 || reply.failure) {
-    outcome.message = reply.failure?.message ?? problems[0]?.message;
-    // A failed handler's stand-in reply is a real decision for admission and authorization.
-    if (!reply.failure || problems.length > 0 || reply.status === 0) outcome.decision = "failed";
-  }
+  // The reply that stands in for a handler that threw is a real decision for admission and authorization.
+  const hasFailed = isUnanswered(reply) || problems.length > 0;
+  if (hasFailed) outcome.decision = "failed";
+  if (hasFailed || reply.failure) outcome.message = reply.failure?.message ?? problems[0]?.message;
   return {
     hook: hook.name,
     kind: hook.kind,
@@ -44,6 +43,11 @@ export function describeCall(call: Pick<Call, "hook" | "review">, reply: Reply):
     problems: problems.length > 0 ? scrubValue(problems) : undefined,
     failure: scrubValue(reply.failure),
   };
+}
+
+/** Whether nothing was sent, or only the lab's error page for code that is down. */
+export function isUnanswered({ status, failure }: Pick<Reply, "status" | "failure">): boolean {
+  return status === 0 || (failure !== undefined && status !== 200);
 }
 
 /** Gives the reply's patch, redacted, and adds to `problems` if it cannot be applied. */

@@ -1,27 +1,16 @@
 import { isObject, type JsonObject } from "../authoring/json.js";
+import { INLINE_SECRETS, isSecretName, MAY_HOLD_SECRET, WORD_BREAK } from "./secret-patterns.js";
 
 export const REDACTED = "[redacted]";
 
-/** Is told each secret that is taken out, and whether it was in base64. */
-export type OnSecret = (secret: string, encoding?: "base64") => void;
+/** Is told each secret that is taken out, and for a Secret's value its key and whether it was in base64. */
+export type OnSecret = (secret: string, origin?: { key: string; isBase64: boolean }) => void;
 
-// The end of a field's, variable's or flag's name. `secretName` and `tokenPath` only point at secrets.
-const SECRET_WORD =
-  "password|passwd|passphrase|token|secret|credentials?|(?:api|access|secret|private)[-_]?key";
-const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|(?:^|[-_.])(?:pass|pwd|authorization))$`, "i");
-// Secrets inside longer text. Each pattern captures what leads up to one, and then the secret.
-const INLINE_SECRETS = [
-  // `DB_PASSWORD=x`, `--token=x`
-  new RegExp(`((?:${SECRET_WORD})=["']?)([^\\s"'&]+)`, "gi"),
-  // `password: x`, as a line of a configuration file
-  new RegExp(`((?:${SECRET_WORD})(?<=^[ \\t"-]{0,40}[\\w.-]{0,80})"?(?::| =) +["']?)([^\\r\\n"']+)`, "gim"),
-  // `scheme://user:x@host`
-  /(:\/\/[^\s/:@]*:)([^\s/@]+)(?=@)/g,
-];
-const MAY_HOLD_SECRET = /pass|pwd|token|secret|credential|key|:\/\//i;
 // Labels are public and hooks decide by them.
 const PUBLIC_MAPS = new Set(["labels", "matchLabels", "nodeSelector", "fieldsV1"]);
 const NEVER_SECRET = new Set(["", "true", "false", REDACTED]);
+// `$(NAME)` and `${NAME}` stand for a secret that is kept elsewhere.
+const REFERENCE = /^\$(\(\w+\)|\{\w+\}|[A-Z_]+)$/;
 
 /** A copy without Secret values, tokens and passwords. Parts that hold none are shared, not copied. */
 export function redact<Value>(value: Value, onSecret: OnSecret = () => {}): Value {
@@ -36,12 +25,12 @@ export function redactMember(
   parent: JsonObject = {},
 ): unknown {
   if (parent.kind === "Secret" && (key === "data" || key === "stringData")) {
-    return hideAll(value, (secret) => onSecret(secret, key === "data" ? "base64" : undefined));
+    return hideAll(value, (secret, name) => onSecret(secret, { key: name, isBase64: key === "data" }));
   }
   if (typeof value === "string") {
     const name = key === "value" && typeof parent.name === "string" ? parent.name : key;
-    const isSecret = SECRET_NAME.test(name) && !NEVER_SECRET.has(value);
-    return isSecret ? hideAll(value, onSecret) : redactText(value, onSecret);
+    const isSecret = isSecretName(name) && !NEVER_SECRET.has(value) && !REFERENCE.test(value);
+    return isSecret ? hideAll(value, (secret) => onSecret(secret)) : redactText(value, onSecret);
   }
   if (PUBLIC_MAPS.has(key)) return value;
   if (Array.isArray(value)) {
@@ -50,7 +39,8 @@ export function redactMember(
       /^--[\w-]+$/.test(asText(value[index - 1])) && !asText(value[index]).startsWith("--")
         ? value[index - 1]
         : "";
-    return mapMembers(value, (item, index) => redactMember(flagBefore(Number(index)), item, onSecret));
+    const items = mapMembers(value, (item, index) => redactMember(flagBefore(Number(index)), item, onSecret));
+    return key === "command" || key === "args" ? redactCommand(items, onSecret) : items;
   }
   return isObject(value)
     ? mapMembers(value, (member, name) => redactMember(name, member, onSecret, value))
@@ -87,24 +77,33 @@ export function parseJson(text: string): unknown {
   }
 }
 
-function hideAll(value: unknown, onSecret: OnSecret): unknown {
-  if (typeof value === "object") return value && mapMembers(value, (member) => hideAll(member, onSecret));
+function hideAll(value: unknown, onSecret: (secret: string, key: string) => void, key = ""): unknown {
+  if (typeof value === "object")
+    return value && mapMembers(value, (member, name) => hideAll(member, onSecret, name));
   if (value === undefined || value === "" || value === REDACTED) return value;
-  onSecret(String(value));
+  onSecret(String(value), key);
   return REDACTED;
+}
+
+/** What `-p` means depends on the words before it. */
+function redactCommand(words: unknown[], onSecret: OnSecret): unknown[] {
+  if (words.some((word) => typeof word !== "string" || word.includes(WORD_BREAK))) return words;
+  const line = words.join(WORD_BREAK);
+  const redacted = redactText(line, onSecret);
+  return redacted === line ? words : redacted.split(WORD_BREAK);
 }
 
 function redactText(text: string, onSecret: OnSecret): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
   // Tools keep whole manifests in annotations, as kubectl does in last-applied-configuration.
-  const embedded = text.startsWith("{") ? parseJson(text) : undefined;
+  const embedded = /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
   if (embedded !== undefined) {
     const redacted = redact(embedded, onSecret);
     return redacted === embedded ? text : JSON.stringify(redacted);
   }
   const hide = (whole: string, lead: string, secret: string): string => {
-    // `$(NAME)` and the like refer to a secret that is kept elsewhere.
-    if (NEVER_SECRET.has(secret) || /^(\$[({]|[{|>])/.test(secret)) return whole;
+    // Neither is a substitution, a template or the start of a YAML block.
+    if (NEVER_SECRET.has(secret) || REFERENCE.test(secret) || /^(\$[({]|[{|>])/.test(secret)) return whole;
     onSecret(secret);
     return lead + REDACTED;
   };

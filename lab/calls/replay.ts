@@ -1,13 +1,18 @@
 import type { HookSpec } from "../authoring/hook-spec.js";
 import { timeoutSecondsOf } from "../runner/deadline.js";
-import type { Backend, Call, Reply, WireReview } from "../server/backend.js";
+import type { Call, Reply, WireReview } from "../server/backend.js";
 import type { CallEvent } from "../session/events.js";
 import { describeError } from "../system/errors.js";
 import { judge, type Replayed } from "./compare.js";
+import { isUnanswered } from "./describe.js";
 import { storedRequestOf } from "./log-line.js";
+import { findNamesake, findTwins, type ReplayTarget, type Served, servedBy } from "./pairing.js";
 
-/** What replay needs of a backend. A running lab can offer it too. */
-export type ReplayTarget = Pick<Backend, "hooks" | "call">;
+export interface TwinOptions {
+  /** The same calls once more. It is asked for only if a recorded hook has no namesake today. */
+  reread(): AsyncIterable<CallEvent> | Iterable<CallEvent>;
+  onTwin(recordedName: string, twin: HookSpec): void;
+}
 
 // Enough to keep the backend's process busy while this one reads and compares.
 const MOST_IN_FLIGHT = 256;
@@ -19,12 +24,23 @@ const MOST_BYTES_IN_FLIGHT = 4 * 2 ** 20;
 export async function* replayCalls(
   calls: AsyncIterable<CallEvent>,
   targets: readonly ReplayTarget[],
+  twinOptions?: TwinOptions,
 ): AsyncGenerator<Replayed> {
+  const served = servedBy(targets);
+  let twins: Map<string, Served> | undefined;
+  const announced = new Set<Served>();
   const inFlight: Started[] = [];
   let bytes = 0;
   let room = 1;
   for await (const call of calls) {
-    const started = start(call, targets);
+    let answerer = findNamesake(call, served);
+    if (!answerer && twinOptions) {
+      twins ??= await findTwins(twinOptions.reread(), served);
+      answerer = twins.get(call.kind);
+      if (answerer && !announced.has(answerer)) twinOptions.onTwin(call.hook, answerer.hook);
+      if (answerer) announced.add(answerer);
+    }
+    const started = start(call, answerer);
     inFlight.push(started);
     bytes += started.bytes;
     if (inFlight.length < room && bytes < MOST_BYTES_IN_FLIGHT) continue;
@@ -42,7 +58,7 @@ export async function* replayCalls(
 
 /** Sends one recorded call to today's code and compares the answers. */
 export function replayCall(call: CallEvent, targets: readonly ReplayTarget[]): Promise<Replayed> {
-  return start(call, targets).done;
+  return start(call, findNamesake(call, servedBy(targets))).done;
 }
 
 interface Started {
@@ -52,15 +68,14 @@ interface Started {
   done: Promise<Replayed>;
 }
 
-function start(call: CallEvent, targets: readonly ReplayTarget[]): Started {
+function start(call: CallEvent, served: Served | undefined): Started {
   const unsent = (result: Replayed["result"], reason: string): Started => ({
     bytes: 0,
     ms: 0,
     done: Promise.resolve({ result, reason, call }),
   });
   if (call.fault) return unsent("skipped", `the fault ${call.fault} was injected`);
-  if (call.status === 0) return unsent("skipped", "no reply was sent at the time");
-  const served = findHook(targets, call, "name", call.hook) ?? findHook(targets, call, "path", call.path);
+  if (isUnanswered(call)) return unsent("skipped", "the code gave no reply at the time");
   if (!served) return unsent("skipped", `today's code has no ${call.kind} hook ${call.hook}`);
   // Sending the placeholder would count as a failed login with whoever checks tokens.
   if (call.kind === "authenticating") return unsent("unreliable", "the token was not recorded");
@@ -119,17 +134,4 @@ class ResentCall implements Call {
   get signal(): AbortSignal {
     return this.caller.signal;
   }
-}
-
-function findHook(
-  targets: readonly ReplayTarget[],
-  { kind }: CallEvent,
-  field: "name" | "path",
-  value: string,
-): { target: ReplayTarget; hook: HookSpec } | undefined {
-  for (const target of targets) {
-    const hook = target.hooks.find((candidate) => candidate.kind === kind && candidate[field] === value);
-    if (hook) return { target, hook };
-  }
-  return undefined;
 }

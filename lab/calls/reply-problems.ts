@@ -10,7 +10,6 @@ const BASE64 = /^[A-Za-z0-9+/\r\n]*={0,2}[\r\n]*$/;
 
 /** Why the apiserver will count this reply as a failed call. `body` is undefined when it is not JSON. */
 export function findReplyProblems(call: Asked, status: number, body: unknown): Problem[] {
-  if (status === 0) return [];
   // client-go takes 200 to 206 for success.
   if (status < 200 || status > 206) return [statusProblem(call, status)];
   if (!isObject(body)) {

@@ -1,7 +1,7 @@
 import { REDACTED } from "./redact.js";
 
 /** Shorter text would match all over the place. Fields are redacted whatever their length. */
-export const SHORTEST_SECRET = 4;
+const SHORTEST_SECRET = 4;
 // Below this length a secret may be part of an ordinary word, so it matches only on its own.
 const SHORTEST_INSIDE_WORDS = 8;
 // A quotation that was cut short still gives much away.
@@ -13,6 +13,8 @@ const MOST_CHARACTERS = 8 * 2 ** 20;
 const MOST_SECRETS = 50_000;
 // Bounds the work at each position of a text when many secrets begin alike.
 const LONG_KEY = 12;
+
+export type Sought = (secret: string) => boolean;
 
 /** The most recently seen secrets, indexed so that scrubbing takes one pass however many there are. */
 export class SecretMemory {
@@ -39,15 +41,15 @@ export class SecretMemory {
     }
   }
 
-  /** Replaces each remembered secret of at least `shortest` characters. */
-  scrub(text: string, shortest: number = SHORTEST_SECRET): string {
+  /** Replaces each remembered secret, or only those that are sought. */
+  scrub(text: string, isSought?: Sought): string {
     if (this.#secrets.size === 0) return text;
     let result = "";
     let copied = 0;
-    for (let at = 0; at + shortest <= text.length; at++) {
+    for (let at = 0; at + SHORTEST_SECRET <= text.length; at++) {
       if (this.#filter[hashAt(text, at)] === 0) continue;
       const length = this.#matchAt(text, at);
-      if (length < shortest) continue;
+      if (length === 0 || isSought?.(text.slice(at, at + length)) === false) continue;
       result += text.slice(copied, at) + REDACTED;
       copied = at + length;
       at = copied - 1;
@@ -85,7 +87,9 @@ function matchLength(secret: string, text: string, at: number): number {
   let length = 0;
   while (length < secret.length && secret.charCodeAt(length) === text.charCodeAt(at + length)) length++;
   if (length < secret.length) {
-    if (length < SHORTEST_BEGINNING) return 0;
+    // Text that goes on differently only begins alike, as two images from one registry do.
+    if (length < SHORTEST_BEGINNING || /^[-_./:]?[a-z\d]/i.test(text.slice(at + length, at + length + 2)))
+      return 0;
     return length >= SHORTEST_BEGINNING_WITH_COLON || !secret.slice(0, length + 1).includes(":") ? length : 0;
   }
   const isInsideWord = /[a-z\d]/i.test(text.charAt(at - 1) + text.charAt(at + length));

@@ -1,12 +1,15 @@
-import { mapMembers, redact } from "./redact.js";
-import { SecretMemory } from "./secret-memory.js";
+import { mapMembers, type OnSecret, redact } from "./redact.js";
+import { SecretMemory, type Sought } from "./secret-memory.js";
+import { isOrdinary, isWordLike } from "./secret-patterns.js";
 
 // One for the process: whatever prints text must know the secrets that any review brought in.
 const memory = new SecretMemory();
 
-// Secrets often hold plain words too, such as a user name or a log level. Hiding those everywhere would
-// spoil the record, so only longer ones are looked for in unrelated objects and in fields that identify.
-const LONGER_THAN_WORDS = 12;
+// A secret may read like a word or a name. Hiding it everywhere would spoil the record, so the less
+// likely a text is to quote one, the more distinctive a secret must be to be looked for there.
+const inUnrelatedObjects: Sought = (secret) =>
+  inNames(secret) || (secret.length >= 6 && !isWordLike(secret) && /[a-z]/i.test(secret));
+const inNames: Sought = (secret) => secret.length >= 12;
 const IDENTIFYING_FIELDS = new Set(
   "decision during event group name namespace op operation patchType resource status stream verdict version".split(
     " ",
@@ -26,23 +29,24 @@ export function scrub(text: string): string {
 /** A review or an object that is safe to show or store. It is the same value if it holds no secret. */
 export function redactObject<Value>(object: Value): Value {
   const redacted = redact(object, remember);
-  return scrubValue(redacted, redacted === object ? LONGER_THAN_WORDS : undefined);
+  return scrubValue(redacted, redacted === object ? inUnrelatedObjects : undefined);
 }
 
 /** As `scrub`, for all text within a JSON value. */
-export function scrubValue<Value>(value: Value, shortest?: number): Value {
-  if (typeof value === "string") return memory.scrub(value, shortest) as Value;
+export function scrubValue<Value>(value: Value, isSought?: Sought): Value {
+  if (typeof value === "string") return memory.scrub(value, isSought) as Value;
   if (typeof value !== "object" || value === null) return value;
   return mapMembers(value, (member, key) => {
-    if (typeof member !== "string") return scrubValue(member, shortest);
+    if (typeof member !== "string") return scrubValue(member, isSought);
     if (key === "apiVersion" || key === "kind") return member;
-    return memory.scrub(member, IDENTIFYING_FIELDS.has(key) ? LONGER_THAN_WORDS : shortest);
+    return memory.scrub(member, IDENTIFYING_FIELDS.has(key) ? inNames : isSought);
   });
 }
 
 /** Notes one secret in each spelling that a program is likely to print. */
-export function remember(secret: string, encoding?: "base64"): void {
-  const plain = encoding ? Buffer.from(secret, encoding).toString() : secret;
+export function remember(secret: string, origin?: Parameters<OnSecret>[1]): void {
+  const plain = origin?.isBase64 ? Buffer.from(secret, "base64").toString() : secret;
+  if (isOrdinary(plain, origin?.key)) return;
   const spellings = new Set([secret, plain, Buffer.from(plain).toString("base64")]);
   // Output arrives a line at a time.
   const lines = plain.split("\n").map((line) => line.trim());
@@ -59,5 +63,5 @@ export function remember(secret: string, encoding?: "base64"): void {
   }
   // A Secret may hold a whole configuration file, from which a handler picks the password.
   redact(plain, (inner) => spellings.add(inner));
-  for (const spelling of spellings) if (!/^(true|false|null)$/.test(spelling)) memory.add(spelling);
+  for (const spelling of spellings) if (!isOrdinary(spelling)) memory.add(spelling);
 }

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type CallFilter, DECISIONS, selectCalls } from "../../lab/calls/filter.js";
 import { findLogFiles, readCalls } from "../../lab/calls/read-log.js";
@@ -39,6 +40,12 @@ export function chosenCalls(options: LogOptions): AsyncGenerator<CallEvent> {
     console.error(`warning: ${printable(file)}:${line} is cut short or damaged, and is skipped.${more}`);
   };
   return selectCalls(readCalls({ files: options.log ?? findLogFiles(process.cwd()), onDamage }), options);
+}
+
+/** The same calls again, without the warnings. None come from a pipe, which can be read only once. */
+export function rereadCalls(options: LogOptions): AsyncIterable<CallEvent> | [] {
+  const files = options.log ?? findLogFiles(process.cwd());
+  return files.every((file) => statSync(file).isFile()) ? selectCalls(readCalls({ files }), options) : [];
 }
 
 /** As `print`, but waits for a slow reader, so that a long listing does not pile up in memory. */

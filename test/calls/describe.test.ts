@@ -218,3 +218,12 @@ describe("conversion", () => {
     expect(described("converting", asked, reply)).toMatchObject({ decision, message, name: "w" });
   });
 });
+
+test("the error page that stands in for a program that is down is not blamed on its author", () => {
+  const more = { status: 502, failure: { message: "it does not compile" } };
+  expect(described("validating", review, "it does not compile", more)).toMatchObject({
+    decision: "failed",
+    message: "it does not compile",
+    problems: undefined,
+  });
+});

@@ -13,6 +13,8 @@ const secret = (fields, metadata = {}) => ({
   ...fields,
 });
 
+const pem = (label, body) => `-----BEGIN ${label}-----\n${body}-----END ${label}-----`;
+
 /** All that is said of a call, with the base64 patch opened up. */
 function everythingAbout(kind, review, reply) {
   const call = describeCall({ hook: { kind, name: "a.b.c", path: "/" }, review }, { status: 200, ...reply });
@@ -54,20 +56,66 @@ test.each([
   [{ url: "postgres://app:S@db/shop" }],
   [{ data: { "app.yaml": "db:\n  password: S\n  port: 5432\n" } }],
   [{ headers: [{ name: "Authorization", value: "S" }] }],
+  [{ env: ["DB_PASSWORD_PROD", "SECRET_KEY_BASE", "ENCRYPTION_KEY"].map((name) => ({ name, value: "S" })) }],
+  [{ data: { list: '[{"password":"S"}]', script: 'connect({"password":"S"})' } }],
+  [{ command: ["mysql", "-uroot", "-pS", "shop"] }],
+  [{ command: ["curl", "-H", "Authorization: Bearer S", "-H", "X-Api-Key: S", "-u", "bob:S"] }],
+  [{ command: ["redis-cli", "-h", "db", "-a", "S", "ping"] }],
+  [{ command: ["sh", "-c", "app --password S; docker login -u bob -p 'S'; MYSQL_PWD=S mysql"] }],
 ])("passwords and tokens outside Secrets are found: %j", (object) => {
-  expect(redactObject(object)).toEqual(JSON.parse(JSON.stringify(object).replace(/\bS\b/g, "[redacted]")));
+  expect(redactObject(object)).toEqual(
+    JSON.parse(JSON.stringify(object).replace(/(?<=\b|-p)S\b/g, "[redacted]")),
+  );
+});
+
+test.each([
+  ['PASSWORD="two words" app', 'PASSWORD="[redacted]" app'],
+  [`as eyJ${"h".repeat(20)}.eyJ${"c".repeat(40)}.${"s".repeat(40)} now`, "as [redacted] now"],
+  [`ghp_${"t".repeat(36)}`, "[redacted]"],
+  [pem("EC PRIVATE KEY", `${"M".repeat(64)}\nAQ==\n`), pem("EC PRIVATE KEY", "[redacted]")],
+])("a secret is found by its form, under any name: %#", (note, expected) => {
+  expect(redactObject({ note })).toEqual({ note: expected });
+});
+
+test("a Secret's value is hidden where it was copied into another object", () => {
+  rememberSecrets(secret({ stringData: { pin: "S3cr3t-pw", other: "hunter2" } }));
+  expect(redactObject({ env: [{ name: "DSN", value: "S3cr3t-pw" }], args: ["bob/hunter2"] })).toEqual({
+    env: [{ name: "DSN", value: "[redacted]" }],
+    args: ["bob/[redacted]"],
+  });
+});
+
+test("common words and the names in a Secret are hidden in it, and nowhere else", () => {
+  const values = {
+    a: "true",
+    b: "default",
+    password: "postgres",
+    namespace: "ingress-nginx",
+    DB_PORT: "5432",
+  };
+  const data = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, btoa(value)]));
+  const own = secret({ data, stringData: { image: "registry.academy.local/private" } });
+  expect(new Set(Object.values(redactObject(own).data))).toEqual(new Set(["[redacted]"]));
+  const text = "true by default in ingress-nginx: registry.academy.local/web and postgres:16 on 5432";
+  expect(scrub(text)).toBe(text);
 });
 
 test("what only points at a secret is left alone", () => {
   const pod = {
     metadata: {
       labels: { "needs-token": "yes" },
-      annotations: { note: "ask for the token: it is in the vault" },
+      annotations: { note: "ask for the token: it is in the vault", "checksum/secret": "9f2c" },
     },
     automountServiceAccountToken: true,
     volumes: [{ secret: { secretName: "db" } }],
     args: ["--token=$(TOKEN)", "--token-file=/etc/token", "--use-token", "--verbose"],
-    env: [{ name: "PASSWORD", valueFrom: { secretKeyRef: { name: "db", key: "password" } } }],
+    command: ["sh", "-c", 'mkdir -p /data && mysql -p"$PASSWORD" -P 3306 && app --tls-secret=web'],
+    env: [
+      { name: "PASSWORD", valueFrom: { secretKeyRef: { name: "db", key: "password" } } },
+      { name: "DB_PASSWORD", value: "$(PASSWORD)" },
+      { name: "DB_PASSWORD_FILE", value: "/run/db" },
+      { name: "TOKEN_TTL", value: "1h" },
+    ],
   };
   expect(redactObject(pod)).toBe(pod);
 });
@@ -157,8 +205,11 @@ test("the memory of secrets is bounded, and keeps those seen last", () => {
 });
 
 test("a plain word in a Secret is hidden beside it, but not in names, other objects or event types", () => {
-  const own = secret({ stringData: { a: "error" } }, { name: "error", annotations: { copy: "error" } });
-  expect(redactObject(own).metadata).toEqual({ name: "error", annotations: { copy: "[redacted]" } });
-  expect(redactObject({ level: "error" })).toEqual({ level: "error" });
-  expect(scrubValue({ event: "error", message: "error" })).toEqual({ event: "error", message: "[redacted]" });
+  const own = secret({ stringData: { a: "reload" } }, { name: "reload", annotations: { copy: "reload" } });
+  expect(redactObject(own).metadata).toEqual({ name: "reload", annotations: { copy: "[redacted]" } });
+  expect(redactObject({ level: "reload" })).toEqual({ level: "reload" });
+  expect(scrubValue({ event: "reload", message: "reload" })).toEqual({
+    event: "reload",
+    message: "[redacted]",
+  });
 });
