@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { colour, print, printable, printJson } from "../lab/output/terminal.js";
-import { TEMPLATES, type Template, writeProject } from "../lab/scaffold/project.js";
+import { hasLocalInstall, TEMPLATES, type Template, writeProject } from "../lab/scaffold/project.js";
 import { shellWord } from "../lab/system/shell.js";
 import { withExamples } from "./support/options.js";
 
@@ -20,7 +20,7 @@ export function define(command: Command): void {
       for (const name of project.kept) print(`${colour.dim("kept")}   ${name}`);
       print("\nStart the lab, then edit webhook.ts:");
       if (resolve(directory) !== process.cwd()) print(`  cd ${printable(shellWord(directory))}`);
-      print("  hooklab dev");
+      print(hasLocalInstall(directory) ? "  npx hooklab dev" : "  hooklab dev");
       print("\nFor types in your editor, and to run the test:");
       print(`  npm ${project.install.map(shellWord).join(" ")}`);
       print(project.kept.includes("package.json") ? "  npx vitest run" : "  npm test");

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { replayCalls, type TwinOptions } from "../lab/calls/replay.js";
+import { type ReplayOptions, replayCalls } from "../lab/calls/replay.js";
 import { formatReplayed, ReplayTally, replayedAsJson } from "../lab/calls/replay-report.js";
 import { print, printable, printJson } from "../lab/output/terminal.js";
 import type { BackendContext } from "../lab/server/backend.js";
@@ -43,7 +43,8 @@ async function replay(paths: string[], options: Options): Promise<void> {
   const logs = [...(options.log ?? []), ...paths.filter(isLog)];
   const chosen = { ...options, log: logs.length > 0 ? logs : undefined };
   const calls = chosenCalls(chosen);
-  const twinOptions: TwinOptions = {
+  const replayOptions: ReplayOptions = {
+    isServer: (options.exec ?? options.upstream ?? options.policy) !== undefined,
     reread: () => rereadCalls(chosen),
     onTwin: (name, twin) => console.error(printable(`Calls to ${name} are replayed against ${twin.name}.`)),
   };
@@ -59,7 +60,7 @@ async function replay(paths: string[], options: Options): Promise<void> {
   const backends = await startBackends(await backendsFrom(codePaths, options), context);
   const tally = new ReplayTally();
   try {
-    for await (const replayed of replayCalls(calls, backends, twinOptions)) {
+    for await (const replayed of replayCalls(calls, backends, replayOptions)) {
       tally.add(replayed);
       if (replayed.result === "same") continue;
       if (options.json) await printStreaming(JSON.stringify(replayedAsJson(replayed)));
@@ -68,10 +69,11 @@ async function replay(paths: string[], options: Options): Promise<void> {
   } finally {
     await closeBackends(backends);
   }
+  const { calls: total, skipped, changed } = tally.counts;
+  if (total === 0) throw new LabError("No recorded call matches.", "List them with: hooklab calls");
   if (options.json) printJson({ event: "summary", ...tally.counts });
   else print(tally.format());
-  const { calls: total, skipped, changed } = tally.counts;
-  if (total > 0 && skipped === total) {
+  if (skipped === total) {
     throw new LabError(
       "None of the calls could be replayed.",
       "Give replay the paths and options that dev had. To replay against a hook of another name, choose one recorded hook with --hook.",

@@ -5,9 +5,9 @@ import type { Reply, WireReview } from "../server/backend.js";
 import type { CallEvent } from "../session/events.js";
 import { describeCall } from "./describe.js";
 import { applyPatch } from "./patches.js";
-import { parseJson, REDACTED } from "./redact.js";
+import { REDACTED } from "./redact.js";
 
-export type Answer = Pick<CallEvent, "decision" | "message" | "warnings" | "patch" | "reply">;
+export type Answer = Pick<CallEvent, "decision" | "message" | "warnings" | "patch" | "reply" | "failure">;
 
 export interface Replayed {
   /**
@@ -27,10 +27,10 @@ export function judge(call: CallEvent, hook: HookSpec, reply: Reply): Replayed {
   let result: Replayed["result"] = "same";
   let now: Answer | undefined;
   // Most replies are the recorded one again, and then need no closer look.
-  if (reply.status !== call.status || !isDeepStrictEqual(parseJson(reply.body.toString()), call.reply)) {
+  if (reply.status !== call.status || reply.body.toString().trimEnd() !== JSON.stringify(call.reply)) {
     const described = describeCall({ hook, review: call.request as WireReview }, reply);
-    const { decision, message, warnings, patch } = described;
-    const answer = { decision, message, warnings, patch, reply: described.reply };
+    const { decision, message, warnings, patch, failure } = described;
+    const answer = { decision, message, warnings, patch, failure, reply: described.reply };
     result = compare(call, answer);
     if (result !== "same") now = answer;
   }
@@ -40,7 +40,8 @@ export function judge(call: CallEvent, hook: HookSpec, reply: Reply): Replayed {
 }
 
 function compare(then: CallEvent, now: Answer): "same" | "changed" | "reworded" {
-  if (then.decision !== now.decision) return "changed";
+  // A handler that throws denies too, but that is not the same denial in other words.
+  if (then.decision !== now.decision || !then.failure !== !now.failure) return "changed";
   if (!agrees(then.patch, now.patch) || then.kind === "converting") {
     // Two patches may differ in order or spelling and still have the same effect.
     if (!agrees(effectOf(then, then), effectOf(then, now))) return "changed";

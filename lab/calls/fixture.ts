@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { CallEvent } from "../session/events.js";
 import { describeError, errorCode, LabError } from "../system/errors.js";
@@ -16,7 +16,10 @@ export function saveFixture(call: CallEvent, file: string): void {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, formatFixture(call), { flag: "wx" });
   } catch (cause) {
-    const why = errorCode(cause) === "EEXIST" ? "it already exists" : describeError(cause).message;
-    throw new LabError(`Cannot write ${file}: ${why}.`, "Choose another name.", { cause });
+    // Half a fixture would be in the way of the next attempt.
+    if ((cause as NodeJS.ErrnoException).syscall === "write") rmSync(file);
+    const { message, fix = "Choose another name." } = describeError(cause);
+    const why = errorCode(cause) === "EEXIST" ? "it already exists" : message;
+    throw new LabError(`Cannot write ${file}: ${why}.`, fix, { cause });
   }
 }

@@ -50,6 +50,7 @@ async function* readFile(
 ): AsyncGenerator<CallEvent> {
   let lineNumber = 0;
   let isOurs = false;
+  let hasCall = false;
   for await (const lines of readRecords(file, handle)) {
     for (const line of lines) {
       lineNumber++;
@@ -65,8 +66,10 @@ async function* readFile(
       // The output of `dev --json` is a log too, with other events among the calls.
       const isOtherEvent = typeof record.event === "string" && record.event !== "call";
       isOurs ||= typeof record.event === "string" || startsLikeRecord(text);
-      if (isCall(record)) yield record as unknown as CallEvent;
-      else if (text.includes("\n")) throw brokenFixture(file, text);
+      if (isCall(record)) {
+        hasCall = true;
+        yield record as unknown as CallEvent;
+      } else if (text.includes("\n")) throw brokenFixture(file, text);
       else if (!isOurs) {
         throw new LabError(
           `${file}:${lineNumber}: this is not a recorded call.`,
@@ -75,6 +78,12 @@ async function* readFile(
       } else if (!isOtherEvent) onDamage?.(file, lineNumber);
     }
   }
+  // A log may be empty. An empty fixture would let a test pass without it.
+  if (!hasCall && /\.json$/i.test(file)) throw holdsNoCall(file);
+}
+
+export function holdsNoCall(file: string): LabError {
+  return new LabError(`${file} holds no call.`, "Write one with: hooklab calls ID --save FILE");
 }
 
 /** Batches of lines. A fixture is indented for people to read, so it comes as one. */

@@ -33,7 +33,7 @@ export function formatReplayed({ result, reason, call, now }: Replayed): string 
   if (reason) lines.push(`  ${printable(reason)}`);
   if (!now) return lines.join("\n");
   lines.push(`  was  ${formatAnswer(call)}`, `  now  ${formatAnswer(now)}`);
-  if (now.decision === call.decision && result !== "reworded") {
+  if (now.decision === call.decision && now.decision !== "denied" && result !== "reworded") {
     // Today's result against the earlier one, which is shorter to read than two whole patches.
     for (const step of computePatch(effectOf(call, call), effectOf(call, now))) {
       const value = "value" in step ? ` ${JSON.stringify(step.value)}` : "";

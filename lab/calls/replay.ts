@@ -6,16 +6,20 @@ import { describeError } from "../system/errors.js";
 import { judge, type Replayed } from "./compare.js";
 import { isUnanswered } from "./describe.js";
 import { storedRequestOf } from "./log-line.js";
-import { findNamesake, findTwins, type ReplayTarget, type Served, servedBy } from "./pairing.js";
+import { findNamesake, type ReplayTarget, type Served, servedBy } from "./pairing.js";
 
-export interface TwinOptions {
+export interface ReplayOptions {
+  /** Whether the code is a server that takes a connection for each call in flight. */
+  isServer?: boolean;
   /** The same calls once more. It is asked for only if a recorded hook has no namesake today. */
-  reread(): AsyncIterable<CallEvent> | Iterable<CallEvent>;
-  onTwin(recordedName: string, twin: HookSpec): void;
+  reread?(): AsyncIterable<CallEvent> | Iterable<CallEvent>;
+  onTwin?(recordedName: string, twin: HookSpec): void;
 }
 
 // Enough to keep the backend's process busy while this one reads and compares.
 const MOST_IN_FLIGHT = 256;
+// Python's own server lets five connections wait, and drops the rest.
+const MOST_CONNECTIONS = 4;
 // A call's timeout runs while it queues behind others, so fewer are sent at once to a slow handler.
 const SLOW_MS = 200;
 const MOST_BYTES_IN_FLIGHT = 4 * 2 ** 20;
@@ -24,7 +28,7 @@ const MOST_BYTES_IN_FLIGHT = 4 * 2 ** 20;
 export async function* replayCalls(
   calls: AsyncIterable<CallEvent>,
   targets: readonly ReplayTarget[],
-  twinOptions?: TwinOptions,
+  { isServer, reread, onTwin }: ReplayOptions = {},
 ): AsyncGenerator<Replayed> {
   const served = servedBy(targets);
   let twins: Map<string, Served> | undefined;
@@ -34,10 +38,10 @@ export async function* replayCalls(
   let room = 1;
   for await (const call of calls) {
     let answerer = findNamesake(call, served);
-    if (!answerer && twinOptions) {
-      twins ??= await findTwins(twinOptions.reread(), served);
+    if (!answerer && reread) {
+      twins ??= await (await import("./twins.js")).findTwins(reread(), served);
       answerer = twins.get(call.kind);
-      if (answerer && !announced.has(answerer)) twinOptions.onTwin(call.hook, answerer.hook);
+      if (answerer && !announced.has(answerer)) onTwin?.(call.hook, answerer.hook);
       if (answerer) announced.add(answerer);
     }
     const started = start(call, answerer);
@@ -49,7 +53,10 @@ export async function* replayCalls(
       const replayed = await oldest.done;
       bytes -= oldest.bytes;
       if (oldest.bytes > 0)
-        room = oldest.ms < SLOW_MS ? Math.min(room + 1, MOST_IN_FLIGHT) : Math.ceil(room / 2);
+        room =
+          oldest.ms < SLOW_MS
+            ? Math.min(room + 1, isServer ? MOST_CONNECTIONS : MOST_IN_FLIGHT)
+            : Math.ceil(room / 2);
       yield replayed;
     }
   }
@@ -77,6 +84,8 @@ function start(call: CallEvent, served: Served | undefined): Started {
   if (call.fault) return unsent("skipped", `the fault ${call.fault} was injected`);
   if (isUnanswered(call)) return unsent("skipped", "the code gave no reply at the time");
   if (!served) return unsent("skipped", `today's code has no ${call.kind} hook ${call.hook}`);
+  const exclusion = served.exclude?.(call);
+  if (exclusion) return unsent("skipped", exclusion);
   // Sending the placeholder would count as a failed login with whoever checks tokens.
   if (call.kind === "authenticating") return unsent("unreliable", "the token was not recorded");
 

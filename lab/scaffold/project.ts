@@ -1,4 +1,14 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { fieldsOf } from "../authoring/json.js";
 import { parseJson } from "../calls/redact.js";
@@ -59,16 +69,35 @@ export async function writeProject(directory: string, template: Template): Promi
       if (!kept.includes(name)) files.set(name, content);
     if (!present?.includes("hooklab") && !exists(archive)) files.set(archive, await packSelf());
 
-    for (const name of files.keys()) mkdirSync(dirname(join(directory, name)), { recursive: true });
-    for (const [name, content] of files) writeFileSync(join(directory, name), content, { flag: "wx" });
+    writeAllOrNone(directory, files);
     return { written: [...files.keys()], kept, install: installArguments(present, archive) };
   } catch (cause) {
     if (cause instanceof LabError) throw cause;
-    throw new LabError(
-      `Cannot write a project in ${resolve(directory)}: ${describeError(cause).message}`,
-      "Give a folder that you can write to.",
-      { cause },
-    );
+    const { message, fix = "Give a folder that you can write to." } = describeError(cause);
+    throw new LabError(`Cannot write a project in ${resolve(directory)}: ${message}`, fix, { cause });
+  }
+}
+
+/** Whether the folder, or a project around it, has installed hooklab, which is then not on PATH. */
+export function hasLocalInstall(directory: string): boolean {
+  const folders = createRequire(resolve(directory, "webhook.ts")).resolve.paths("hooklab") ?? [];
+  return folders.some((folder) => existsSync(join(folder, ".bin/hooklab")));
+}
+
+/** Half a project would be a clash for the next attempt. */
+function writeAllOrNone(directory: string, files: Map<string, string | Buffer>): void {
+  const created: string[] = [];
+  try {
+    for (const [name, content] of files) {
+      const path = join(directory, name);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, "", { flag: "wx" });
+      created.push(path);
+      writeFileSync(path, content);
+    }
+  } catch (error) {
+    for (const path of created) rmSync(path);
+    throw error;
   }
 }
 

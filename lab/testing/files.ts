@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { Review } from "../authoring/replies.js";
 import type { KubernetesObject } from "../authoring/wire.js";
-import { readCalls } from "../calls/read-log.js";
+import { holdsNoCall, readCalls } from "../calls/read-log.js";
 import { parseManifests } from "../manifests/parse.js";
 import { readText } from "../manifests/read.js";
 import type { CallEvent } from "../session/events.js";
@@ -21,7 +21,7 @@ export function readObject<Result = KubernetesObject>(file: string | URL): Resul
 
 export async function readFixture(file: string | URL): Promise<Fixture> {
   for await (const call of readCalls({ files: [pathOf(file)] })) return call as Fixture;
-  throw new LabError(`${pathOf(file)} holds no call.`, "Write one with: hooklab calls ID --save FILE");
+  throw holdsNoCall(pathOf(file));
 }
 
 export function pathOf(file: string | URL): string {

@@ -23,6 +23,7 @@ describe("a replayed call", () => {
     ["changed", setting({ a: 1 }), setting({})],
     ["changed", setting({}), mutator(() => deny("no"))],
     ["reworded", mutator(() => deny("no")), mutator(() => deny("never"))],
+    ["changed", mutator(() => deny("no")), mutator(({ object }) => object.no.such)],
     ["reworded", setting({}), mutator(() => allow({ warnings: ["new"] }))],
     ["same", setting({ password: "injected-1" }), setting({ password: "injected-1" })],
     ["changed", setting({ password: "injected-1", a: 1 }), setting({ password: "injected-1", a: 2 })],
@@ -43,6 +44,11 @@ describe("a replayed call", () => {
   test("is skipped if a fault met it", async () => {
     const call = await recorded(setting({}), review, { fault: "hang" });
     expect(await replayCall(call, serving(setting({ a: 1 })))).toMatchObject({ result: "skipped" });
+  });
+
+  test("is skipped if the program was down at the time", async () => {
+    const call = await recorded(setting({}), review, { status: 502, failure: { message: "down" } });
+    expect(await replayCall(call, serving(setting({})))).toMatchObject({ result: "skipped" });
   });
 
   test("never sends a placeholder for a token", async () => {
@@ -87,6 +93,38 @@ test("replay reads only a little ahead of its results, and keeps their order", a
   expect(done).toBe(2000);
 });
 
+describe("a hook of another name and path", () => {
+  const called = (label, resources = ["*"]) =>
+    validating({ name: `${label}.academy.local`, resources, handle: () => allow() });
+  const service = admissionReview({ object: { apiVersion: "v1", kind: "Service" } });
+
+  test.each([
+    ["answers for the only one that is gone", ["a", "old"], ["a", "new"], ["same", "same"]],
+    ["is not one that has calls of its own", ["old", "a"], ["a"], ["skipped", "same"]],
+    ["does not answer for two", ["old", "older"], ["new"], ["skipped", "skipped"]],
+    ["is not guessed among two", ["old"], ["new", "newer"], ["skipped"]],
+  ])("%s", async (_, then, now, results) => {
+    const calls = await Promise.all(then.map((label) => recorded(called(label), review)));
+    expect(
+      await resultsOf(
+        calls,
+        now.flatMap((label) => serving(called(label))),
+      ),
+    ).toEqual(results);
+  });
+
+  test("gets only what its rules cover", async () => {
+    const calls = await Promise.all([review, service].map((asked) => recorded(called("old"), asked)));
+    expect(await resultsOf(calls, serving(called("new", ["pods"])))).toEqual(["same", "skipped"]);
+  });
+
+  async function resultsOf(calls, targets) {
+    const results = [];
+    for await (const { result } of replayCalls(calls, targets, { reread: () => calls })) results.push(result);
+    return results;
+  }
+});
+
 describe("hooklab replay", async () => {
   const then = mutator(({ object }) =>
     object.password === "hunter2-planted" ? deny("weak") : void Object.assign(object, { tier: "a" }),
@@ -102,6 +140,7 @@ describe("hooklab replay", async () => {
   }
   const cwd = folderWith({
     ".hooklab/calls.jsonl": logOf(calls),
+    "empty.json": "",
     "kept.json": formatFixture(calls[0]),
     "webhook.ts": `import { deny, mutating } from "hooklab";
       export default mutating({ name: "${name}", resources: ["pods"], handle({ name, object }) {
@@ -149,6 +188,14 @@ describe("hooklab replay", async () => {
       exitCode: 0,
       stdout: "1 call: 1 same, 0 changed",
     });
+  });
+
+  test.each([
+    [["--name", "nobody"], "No recorded call matches."],
+    [["kept.json", "empty.json"], "empty.json holds no call."],
+  ])("does not pass on nothing: %j", async (args, message) => {
+    const result = await hooklab(["replay", ...args], { cwd });
+    expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
   });
 
   test("does not pass when the code serves none of the recorded hooks", async () => {

@@ -5,7 +5,7 @@ import { extract } from "tar";
 import { expect, test } from "vitest";
 import { TEMPLATES } from "../../lab/scaffold/project.js";
 import { packageFile } from "../../lab/system/package-files.js";
-import { folderWith, hooklab } from "../support/cli.js";
+import { CLI, folderWith, hooklab } from "../support/cli.js";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 
@@ -64,6 +64,23 @@ test("a project that has hooklab already gets no second copy", async () => {
   const { written } = JSON.parse((await hooklab(["init", "--json"], { cwd })).stdout);
   expect(written).toContain("webhook.ts");
   expect(written.join()).not.toContain("vendor");
+});
+
+test("inside a project that installed hooklab, the advice runs that copy", async () => {
+  const cwd = folderWith({
+    "node_modules/.bin/hooklab": "",
+    "package.json": '{"dependencies":{"hooklab":"1"}}',
+  });
+  expect((await hooklab(["init"], { cwd })).stdout).toContain("\n  npx hooklab dev\n");
+});
+
+test("a write that fails leaves no file in the way of the next attempt", async () => {
+  const cwd = folderWith();
+  // The packed copy comes last, and is far larger than this limit.
+  const limited = ["-c", 'ulimit -f 64; exec "$@"', "sh", process.execPath, CLI, "init"];
+  const result = await execa("sh", limited, { cwd, reject: false });
+  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("EFBIG") });
+  expect(readdirSync(cwd, { recursive: true }).sort()).toEqual(["examples", "vendor"]);
 });
 
 test.each([
