@@ -24,6 +24,7 @@ export function jsYaml(): { library: typeof JsYaml; schema: JsYaml.Schema } {
     implicit: [
       typed("null", (value) => value === null),
       typed("bool", (value) => typeof value === "boolean"),
+      typed("int", (value) => Number.isInteger(value) || typeof value === "bigint"),
       typed("float", Number.isFinite),
       scalar("infinite", {
         resolve: (text) => typeof resolveScalar(text) === "number",
@@ -32,7 +33,6 @@ export function jsYaml(): { library: typeof JsYaml; schema: JsYaml.Schema } {
       scalar("merge-mark", { resolve: (text) => text === "<<", construct: markMerge }),
     ],
     explicit: [
-      typed("int", Number.isInteger),
       scalar("binary", { construct: (text) => Buffer.from(text ?? "", "base64").toString() }),
       // kubectl drops a tag that it does not know and keeps the value.
       ...(["scalar", "sequence", "mapping"] as const).map(

@@ -1,3 +1,4 @@
+import { parseExactly } from "../authoring/large-integers.js";
 import type { Document } from "./document.js";
 import { MAX_DEPTH, tooDeep } from "./limits.js";
 
@@ -13,7 +14,7 @@ export function parseJsonStream(text: string, file: string): Document[] | undefi
   const spans = findValues(text, file);
   try {
     return spans?.map(({ start, end, line, itemLines }) => ({
-      value: JSON.parse(text.slice(start, end)),
+      value: parseExactly(text.slice(start, end)),
       line,
       ...(itemLines.length > 0 && { itemLines }),
     }));

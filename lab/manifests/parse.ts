@@ -1,3 +1,4 @@
+import { stringifyExactly } from "../authoring/large-integers.js";
 import type { KubeObject, Manifest } from "../cluster/objects.js";
 import { type Document, isRecord } from "./document.js";
 import { errorAt, type Place } from "./limits.js";
@@ -71,7 +72,7 @@ function checkObject(value: unknown, place: Place): KubeObject {
     if (name == null || typeof name === "string") continue;
     throw errorAt(
       place,
-      `\`metadata.${field}\` reads as ${JSON.stringify(name)}, not as text`,
+      `\`metadata.${field}\` reads as ${stringifyExactly(name)}, not as text`,
       "Put it in quotes.",
     );
   }

@@ -1,4 +1,5 @@
-export type Scalar = string | number | boolean | null;
+/** An integer is a bigint only when a number would round it. */
+export type Scalar = string | number | bigint | boolean | null;
 
 const spellings = (words: string, value: Scalar): [string, Scalar][] =>
   words.split(" ").map((word) => [word, value]);
@@ -27,15 +28,22 @@ export function resolveScalar(text: string): Scalar {
   return text < ":" ? (readNumber(text) ?? text) : text;
 }
 
-function readNumber(text: string): number | undefined {
+function readNumber(text: string): number | bigint | undefined {
   // After a leading dot Go takes an underscore only between digits.
   const digits = text.replace(text.startsWith(".") ? /(?<=\d)_(?=\d)/g : /_/g, "");
   const [, sign, prefixed, octal] = PREFIXED_INTEGER.exec(digits) ?? [];
   if (sign !== undefined) {
-    const size = Number(prefixed ?? `0o${octal}`);
-    if (size <= 2 ** 64) return sign === "-" ? 0 - size : size;
+    const size = BigInt(prefixed ?? `0o${octal}`);
+    const value = sign === "-" ? -size : size;
+    if (value >= -(2n ** 63n) && value < 2n ** 64n) return fromInteger(value);
   }
   if (!DECIMAL.test(digits)) return undefined;
   const value = Number(digits) + 0;
-  return Number.isFinite(value) ? value : undefined;
+  if (!Number.isFinite(value)) return undefined;
+  return Number.isSafeInteger(value) || /[.e]/i.test(digits) ? value : fromInteger(BigInt(digits));
+}
+
+/** kubectl keeps 64 bits, and makes a float of anything larger. */
+function fromInteger(value: bigint): number | bigint {
+  return Number.isSafeInteger(Number(value)) || BigInt.asIntN(64, value) !== value ? Number(value) : value;
 }

@@ -106,7 +106,7 @@ function readBlocks(text: string, firstLine: number): Document[] {
 
 function plainValue(text: string): unknown {
   const value = resolveScalar(text);
-  if (typeof value === "number" && !Number.isFinite(value)) throw UNUSUAL;
+  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) throw UNUSUAL;
   return value;
 }
 

@@ -1,3 +1,4 @@
+import { parseExactly, stringifyExactly } from "../authoring/large-integers.js";
 import { countLines, type Document, normaliseText } from "./document.js";
 import { jsYaml, parseFullYaml } from "./full-yaml.js";
 import { parseJsonStream } from "./json.js";
@@ -51,6 +52,10 @@ export function formatYaml(documents: readonly unknown[]): string {
   const schema = kubectlSchema.extend({ implicit: [date] });
   // The round trip through JSON drops `undefined` and turns a Date into text, as the wire would.
   const format = (document: unknown): string =>
-    library.dump(JSON.parse(JSON.stringify(document ?? null)), { schema, lineWidth: -1, quotingType: '"' });
+    library.dump(parseExactly(stringifyExactly(document ?? null)), {
+      schema,
+      lineWidth: -1,
+      quotingType: '"',
+    });
   return documents.map(format).join("---\n");
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { stringifyExactly } from "../../lab/authoring/large-integers.js";
 import { formatYaml, parseYaml } from "../../lab/manifests/yaml.js";
 
 const read = (text) => parseYaml(text, "in.yaml").map(({ value }) => value);
@@ -30,6 +31,12 @@ describe("values read as kubectl reads them", () => {
     ["098", 98],
     ["2_000", 2000],
     ["+7", 7],
+    ["9007199254740991", 9007199254740991],
+    ["9007199254740993", 9007199254740993n],
+    ["[-9223372036854775808]", [-9223372036854775808n]],
+    ["0x7fffffffffffffff", 9223372036854775807n],
+    ["!!int 9007199254740993", 9007199254740993n],
+    ["9223372036854775808", 2 ** 63],
     ["1.20", 1.2],
     [".25", 0.25],
     ["34e02", 3400],
@@ -135,6 +142,12 @@ describe("formatYaml", () => {
     ).toBe('mode: "0644"\nday: "2027-01-02"\na:\n  "on": "yes"\nb:\n  "on": "yes"\n---\n"n": 1\n');
   });
 
+  test("keeps all 64 bits of an integer, from JSON too", () => {
+    expect(formatYaml(read('{"a": 9223372036854775807, "b": "9007199254740993"}'))).toBe(
+      'a: 9223372036854775807\nb: "9007199254740993"\n',
+    );
+  });
+
   test("reads back as the same values", () => {
     const tricky = fc.constantFrom(
       "yes",
@@ -160,7 +173,7 @@ describe("formatYaml", () => {
     fc.assert(
       fc.property(fc.array(value), (values) => {
         const documents = JSON.parse(JSON.stringify(values.map((item) => ({ item }))));
-        expect(read(formatYaml(documents))).toEqual(documents);
+        expect(JSON.parse(stringifyExactly(read(formatYaml(documents))))).toEqual(documents);
       }),
       { seed: 1, numRuns: 300 },
     );

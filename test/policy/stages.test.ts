@@ -5,6 +5,7 @@ import { createObject } from "../../lab/cluster/apply.js";
 import type { ClusterClient } from "../../lab/cluster/client.js";
 import { openContext } from "../../lab/cluster/context.js";
 import { askLab } from "../../lab/control/client.js";
+import { readManifests } from "../../lab/manifests/read.js";
 import { parseYaml } from "../../lab/manifests/yaml.js";
 import { auditCluster } from "../../lab/policy/audit/audit.js";
 import { loadPolicies } from "../../lab/policy/sources/load.js";
@@ -140,6 +141,30 @@ test("replay decides as the lab did, with setup.yaml for the cluster", async () 
   const { stdout, exitCode } = await dev.run(["replay", "--policy", "policy"]);
   expect(stdout).toMatch(/[1-9]\d* calls/);
   expect(exitCode).toBe(0);
+});
+
+test("all 64 bits of an integer reach the policies, at each stage", async () => {
+  const grace = "9007199254740993";
+  const folder = folderWith({
+    "policy/a.rego": `package a\ndeny contains "exact" if input.spec.terminationGracePeriodSeconds == ${grace}\n`,
+    "pod.yaml": yaml(pod("slow", "kube-system")).replace(
+      '"spec":{',
+      `$&"terminationGracePeriodSeconds":${grace},`,
+    ),
+  });
+  const [rules, manifest] = [join(folder, "policy"), join(folder, "pod.yaml")];
+  const expected = ["slow deny [a] exact"];
+  expect(verdicts(await dev.run(["policy", "check", "--json", "-p", rules, manifest]))).toEqual(expected);
+
+  const [{ object }] = await readManifests([manifest]);
+  const served = join(cwd, "policy/a.rego");
+  await dev.after(() => save(served, readFileSync(join(rules, "a.rego"))), "reload");
+  expect((await dev.run(["try", manifest])).stdout).toContain("[a] exact");
+  await dev.after(() => rmSync(served), "reload");
+
+  await createObject(cluster, object);
+  const { violations } = await auditCluster(loadPolicies(rules), cluster, { namespace: "kube-system" });
+  expect(violations).toMatchObject([{ name: "slow", message: "exact" }]);
 });
 
 describe("audit", () => {
