@@ -46,7 +46,7 @@ export default exercise({
         { url: urls[team].replace("-pods", "") },
         {
           name: `${team}.academy.local`,
-          timeoutSeconds: 1,
+          timeoutSeconds: 2,
           namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": team } },
           rules: [
             { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["configmaps"] },
