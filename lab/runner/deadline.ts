@@ -4,7 +4,7 @@ const DEFAULT_TIMEOUT_SECONDS = 10;
 // The apiserver's own clock started earlier, and our message has to reach it before that runs out.
 const MARGIN_MS = 250;
 
-/** How long the apiserver waits for this hook.  */
+/** How long the apiserver waits for this hook. */
 export function timeoutSecondsOf(hook: HookSpec): number {
   return hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
 }

@@ -47,6 +47,15 @@ export function applyChange(graph: Graph, change: GraphChange): void {
   }
 }
 
+/** The ids of all that the user's modules import: each other, packages and Node's own modules. */
+export function importsOf(graph: Graph): Set<string> {
+  return new Set(Object.values(graph).flatMap(({ imports }) => Object.values(imports).map(({ id }) => id)));
+}
+
+export function importsPackages(graph: Graph): boolean {
+  return [...importsOf(graph)].some((id) => !graph[id] && id.includes("/node_modules/"));
+}
+
 /** What a save makes out of date. */
 export interface Staleness {
   /** To be read and compiled again. */

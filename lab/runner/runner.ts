@@ -17,6 +17,8 @@ import { Workers } from "./workers.js";
 
 // Ending the old process and starting a spare wait this long, to leave the cores to the first decisions.
 const HOUSEKEEPING_DELAY_MS = 40;
+// The second spare leaves the cores to the apiserver's start.
+const SECOND_SPARE_DELAY_MS = 1200;
 // A file that is written in pieces fails to load until its last piece lands.
 const ERROR_DELAY_MS = 80;
 // A call that comes just after a save waits this long for the new code, before the old code answers it.
@@ -65,20 +67,22 @@ export class Runner implements Backend {
 
   async start(): Promise<void> {
     const worker = this.#workers.start({});
-    const result = await this.#load(worker, new Set());
+    const watching = this.context.watch ? import("./sources.js") : undefined;
+    const result = await this.#load(worker, []);
     if (!("problem" in result)) this.#serve(worker, result.hooks);
     else if (this.context.watch) this.#complain(result.problem);
     else throw toLoadError({ file: this.entries[0], ...result.problem });
-    if (!this.context.watch) return;
+    if (!watching) return;
 
-    const { Sources } = await import("./sources.js");
+    this.#workers.warm(this.#reusableGraph(), 1);
+    const { Sources } = await watching;
     this.#sources = new Sources(
       this.entries,
       (save) => void this.#reload(save),
       (event) => this.context.emit(event),
     );
     await this.#follow();
-    this.#keepHouse();
+    if (!this.#housekeeping) this.#keepHouse(SECOND_SPARE_DELAY_MS);
   }
 
   async call(call: Call): Promise<Reply> {
@@ -98,9 +102,10 @@ export class Runner implements Backend {
 
   async #reload(noticed: NoticedSave): Promise<void> {
     this.#unserved = mergeSaves(this.#unserved, noticed);
+    this.#workers.noteSave(noticed.files);
     if (noticed.files.some((file) => this.#sources?.isSetting(file))) {
       this.#settingsChanged = true;
-      this.#workers.dropSpare();
+      this.#workers.dropAllSpares();
     } else if (this.#awaited) return;
 
     // Saves that come while the worker warms up join this one, so a burst loads once.
@@ -112,7 +117,7 @@ export class Runner implements Backend {
     this.#awaited = undefined;
     const save = this.#unserved ?? noticed;
     if (!isUsable && worker.setup.preload !== "none") return this.#startOver(worker, save);
-    const loading = this.#load(worker, new Set(save.files));
+    const loading = this.#load(worker, save.files);
     this.#holdCallsFor(loading);
     const result = await loading;
     if (this.#attempt !== worker || this.#closed) return;
@@ -146,10 +151,10 @@ export class Runner implements Backend {
     return this.#reload(save);
   }
 
-  async #load(worker: WorkerProcess, saved: Set<string>): Promise<LoadResult> {
+  async #load(worker: WorkerProcess, saved: string[]): Promise<LoadResult> {
     void this.#attempt?.stop();
     this.#attempt = worker;
-    const loading = worker.load(findStale(worker.graph, saved));
+    const loading = worker.load(findStale(worker.graph, new Set([...worker.saved, ...saved])));
     // Imports turn up while the code loads, and later through `import()`.
     worker.on("graph", () => this.#keepHouse());
     const result = await within(LOAD_TIMEOUT_MS, loading, { problem: LOAD_OVERRUN });
@@ -166,17 +171,18 @@ export class Runner implements Backend {
     this.#attempt = undefined;
     this.#version = new CodeVersion((previous?.number ?? 0) + 1, specs, worker, this.#host);
     this.#debugger?.moveTo(worker);
+    this.#workers.dropSparesBehind(reachableFrom(worker.graph, this.entries));
     if (previous) setTimeout(() => previous.retire(), this.#debugger ? 0 : HOUSEKEEPING_DELAY_MS);
     return this.#version.number;
   }
 
-  #keepHouse(): void {
+  #keepHouse(afterMs = HOUSEKEEPING_DELAY_MS): void {
     if (!this.#sources || this.#closed) return;
     clearTimeout(this.#housekeeping);
     this.#housekeeping = setTimeout(() => {
       void this.#follow();
       if (!this.#awaited && !this.#attempt?.isAlive) this.#workers.warm(this.#reusableGraph());
-    }, HOUSEKEEPING_DELAY_MS);
+    }, afterMs);
   }
 
   async #follow(): Promise<void> {

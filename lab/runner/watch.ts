@@ -27,6 +27,9 @@ export interface WatchTarget {
 const EMPTY_GRACE_MS = 60;
 // File times tick every few milliseconds, so only content tells two quick saves apart.
 const LARGEST_HASHED_BYTES = 2 ** 20;
+// When a folder is replaced, as by git checkout, a save that comes before the new one is watched sends no event.
+const RECHECK_MS = 100;
+const RECHECKS = 20;
 
 /** Reports each save once and at once, however the editor writes. */
 export class SaveWatcher {
@@ -35,6 +38,9 @@ export class SaveWatcher {
   readonly #fingerprints = new Map<string, string>();
   readonly #touched = new Set<string>();
   readonly #held = new Map<string, NodeJS.Timeout>();
+  /** Files that were just saved, and how many more times to look at each. */
+  readonly #recent = new Map<string, number>();
+  #rechecks?: NodeJS.Timeout;
   #target = { files: new Set<string>(), folders: [] as string[], filter: (_file: string): boolean => true };
   #watcher?: FSWatcher;
   #opened: Promise<void> = Promise.resolve();
@@ -60,6 +66,7 @@ export class SaveWatcher {
 
   async close(): Promise<void> {
     this.#closed = true;
+    clearTimeout(this.#rechecks);
     for (const timer of this.#held.values()) clearTimeout(timer);
     await this.#opened;
     await this.#watcher?.close();
@@ -142,9 +149,25 @@ export class SaveWatcher {
       if (this.#fingerprints.get(file) === fingerprint) continue;
       this.#fingerprints.set(file, fingerprint);
       save.files.push(file);
+      this.#recent.set(file, RECHECKS);
       if (stats) save.savedAt = Math.min(save.savedAt, fromWallClock(stats.ctimeMs));
     }
-    if (save.files.length > 0 && !this.#closed) this.#onSave(save);
+    if (save.files.length === 0 || this.#closed) return;
+    this.#onSave(save);
+    this.#recheckSoon();
+  }
+
+  #recheckSoon(): void {
+    clearTimeout(this.#rechecks);
+    if (this.#closed || this.#recent.size === 0) return;
+    this.#rechecks = setTimeout(() => {
+      for (const [file, left] of this.#recent) {
+        if (left > 1) this.#recent.set(file, left - 1);
+        else this.#recent.delete(file);
+        this.#touch(file);
+      }
+      this.#recheckSoon();
+    }, RECHECK_MS);
   }
 }
 

@@ -36,6 +36,8 @@ export class WorkerProcess extends EventEmitter<{ report: [Report]; graph: [] }>
   readonly graph: Graph;
   /** Paths at which an import was looked for in vain. */
   readonly missing = new Set<string>();
+  /** Files that were saved after its graph was read. */
+  readonly saved = new Set<string>();
   /** Settles when loading would start at once, or can never start. False calls for another worker. */
   readonly prepared: Promise<boolean>;
   /** When it was told to load, by the wall clock. */

@@ -76,18 +76,6 @@ test("many pipelined calls and a large one each get their own answer", async () 
   expect(await lab.decide("large", { data: "ü".repeat(3 * 2 ** 20) })).toBe("large");
 });
 
-test("--inspect listens on loopback, allows 30 s, and keeps its port across saves", async () => {
-  const lab = await startModules({ ...ESM, "webhook.ts": webhook("return allow();") }, { inspect: 0 });
-  expect(lab.backend.hooks[0].timeoutSeconds).toBe(30);
-  await expect.poll(lab.notices).toEqual([expect.stringMatching(/^Attach a debugger to 127\.0\.0\.1:\d+/)]);
-  const [address] = /127\.0\.0\.1:\d+/.exec(lab.notices()[0]);
-  const target = async () => (await (await fetch(`http://${address}/json`)).json())[0].id;
-  const first = await target();
-  lab.save("webhook.ts", webhook('return deny("new");'));
-  await lab.decides("new");
-  await expect.poll(target).not.toBe(first);
-});
-
 test.each([
   [
     "an export that is not there",

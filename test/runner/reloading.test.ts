@@ -211,6 +211,42 @@ test("follows imports that cross between ES modules and CommonJS", async () => {
   expect(lab.reloads).toHaveLength(3);
 });
 
+test("a save may bring the first CommonJS into a project of ES modules", async () => {
+  const lab = await startModules({
+    ...ESM,
+    "webhook.ts": webhook("return allow();"),
+    "old/package.json": "{}",
+    "old/index.ts": 'import { word } from "./word"; export const old = word;',
+    "old/word.ts": word("a"),
+  });
+  lab.save("webhook.ts", webhook("return deny(old);", 'import { old } from "./old/index.js";'));
+  await lab.decides("a");
+  lab.save("old/word.ts", word("b"));
+  await lab.decides("b");
+  expect(lab.errors()).toEqual([]);
+});
+
+test("a spare that has waited through a save serves that save too", async () => {
+  const imports = 'import { word as a } from "./a.js"; import { word as b } from "./b.js";';
+  const lab = await startModules({
+    ...ESM,
+    "webhook.ts": webhook("return deny(a + b);", imports),
+    "a.ts": word("0"),
+    "b.ts": word("0"),
+  });
+  for (const [file, text, decision] of [
+    ["a", "1", "10"],
+    ["b", "1", "11"],
+    ["a", "2", "21"],
+    ["b", "2", "22"],
+  ]) {
+    const before = lab.reloads.length;
+    lab.save(`${file}.ts`, word(text));
+    await expect.poll(() => lab.reloads).toHaveLength(before + 1);
+    expect(await lab.decide()).toBe(decision);
+  }
+});
+
 test("a save of tsconfig.json takes effect", async () => {
   const tsconfig = (file: string) => JSON.stringify({ compilerOptions: { paths: { word: [file] } } });
   const lab = await startModules({

@@ -41,6 +41,16 @@ export function registerCommonJs(recorder: Recorder): void {
   });
 }
 
+/** Puts `register` off until something is required, which in a project of ES modules may be never. */
+export function onFirstRequire(register: () => void): void {
+  const resolveInNode = loader._resolveFilename;
+  loader._resolveFilename = (...request) => {
+    loader._resolveFilename = resolveInNode;
+    register();
+    return loader._resolveFilename(...request);
+  };
+}
+
 /** Takes a file through tsx without running it, which starts the thread that esbuild needs for `require`. */
 export function rehearseCommonJs(file: string): void {
   try {

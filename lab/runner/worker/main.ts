@@ -4,10 +4,10 @@ import { Socket } from "node:net";
 import { pathToFileURL } from "node:url";
 import { checkDistinct, collectHooks, type Hook, specOf } from "../../authoring/collect.js";
 import { describeError } from "../../system/errors.js";
-import type { Staleness } from "../graph.js";
+import { importsPackages, type Staleness } from "../graph.js";
 import { COMMAND_FD, type Command, REPORT_FD, readLines, type WorkerSetup } from "../protocol.js";
 import { startCall, traceCalls } from "./calls.js";
-import { registerCommonJs } from "./commonjs.js";
+import { onFirstRequire, registerCommonJs } from "./commonjs.js";
 import type { LoaderData } from "./loader.js";
 import { preloadNatively } from "./preload.js";
 import { describeLoadError } from "./problems.js";
@@ -48,7 +48,12 @@ async function prepare(given: WorkerSetup): Promise<void> {
     withVariable("TSX_DISABLE_CACHE", Object.keys(graph).length > 0 ? "1" : undefined, () =>
       register<LoaderData>("./loader.js", import.meta.url, { data: { entries, graph, tsconfig } }),
     );
-    withVariable("TSX_TSCONFIG_PATH", tsconfig, () => registerCommonJs(recorder));
+    const hookRequire = (): void =>
+      withVariable("TSX_TSCONFIG_PATH", tsconfig, () => registerCommonJs(recorder));
+    const ids = Object.keys(graph);
+    const isPureEsm = ids.length > 0 && ids.every((id) => id.startsWith("file:")) && !importsPackages(graph);
+    if (isPureEsm) onFirstRequire(hookRequire);
+    else hookRequire();
     if (setup.rehearse) await rehearse(setup);
     report({ type: "prepared" });
   } catch (error) {

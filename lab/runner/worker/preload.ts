@@ -1,7 +1,6 @@
 // A spare runs the packages that the last good code imported, so that a save does not wait for them.
 import { createRequire } from "node:module";
-
-import type { Graph } from "../graph.js";
+import { type Graph, importsOf } from "../graph.js";
 import { fileOf, isUserFile } from "./recorder.js";
 
 const require: NodeJS.Require = createRequire(import.meta.url);
@@ -33,6 +32,5 @@ export async function preloadThroughTsx(graph: Graph): Promise<void> {
 }
 
 function packagesOf(graph: Graph): string[] {
-  const targets = Object.values(graph).flatMap(({ imports }) => Object.values(imports).map(({ id }) => id));
-  return [...new Set(targets)].filter((id) => !isUserFile(fileOf(id)));
+  return [...importsOf(graph)].filter((id) => !isUserFile(fileOf(id)));
 }

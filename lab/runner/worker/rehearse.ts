@@ -1,10 +1,8 @@
 // What a spare process does while it waits, so that a save leaves only the changed files to compile.
 import { randomUUID } from "node:crypto";
-
 import { pathToFileURL } from "node:url";
 import { collectHooks, specOf } from "../../authoring/collect.js";
 import { allow, deny, mutating, validating } from "../../authoring/index.js";
-
 import type { WorkerSetup } from "../protocol.js";
 import { answerCall } from "./calls.js";
 import { rehearseCommonJs } from "./commonjs.js";
