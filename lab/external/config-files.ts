@@ -1,12 +1,16 @@
 import { statSync } from "node:fs";
-import { dirname, resolve, sep } from "node:path";
+import { basename, dirname, resolve, sep } from "node:path";
 import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Manifest } from "../cluster/objects.js";
-import { readManifests, STDIN } from "../manifests/read.js";
+import { listFiles, readManifests, STDIN } from "../manifests/read.js";
 import type { WatchTarget } from "../runner/watch.js";
 import type { Backend } from "../server/backend.js";
 import type { LabEvent } from "../session/events.js";
-import { type HookConfig, readHookConfig } from "./config.js";
+import { describeError, LabError } from "../system/errors.js";
+import { type HookConfig, RENDER_FIRST, readHookConfig } from "./config.js";
+
+// kubebuilder keeps these beside its manifests. They are not Kubernetes objects.
+const KUSTOMIZE_FILE = /^(kustomization|kustomizeconfig)\.ya?ml$/i;
 
 /** The `--config` paths, and the hooks that they held when last read. */
 export class ConfigFiles {
@@ -67,9 +71,16 @@ export class ConfigFiles {
 
   /** Throws, and keeps the last hooks, when the files are faulty. */
   async read(): Promise<void> {
-    const manifests = [...this.#piped, ...(await readManifests(this.paths.filter((path) => path !== "-")))];
+    const files = listFiles(this.paths).filter(
+      (file) => file !== "-" && !KUSTOMIZE_FILE.test(basename(file)),
+    );
+    const manifests = await readManifests(files).catch((error) => {
+      const { message, fix } = describeError(error);
+      if (files.every((file) => this.paths.includes(file))) throw error;
+      throw new LabError(message, `${fix ?? ""} ${RENDER_FIRST}`.trim());
+    });
     const config = readHookConfig(
-      manifests,
+      [...this.#piped, ...manifests],
       this.paths.map((path) => (path === "-" ? STDIN : path)).join(", "),
     );
     for (const message of config.notes) {

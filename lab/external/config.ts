@@ -13,13 +13,28 @@ export interface HookConfig {
   notes: string[];
 }
 
+export const RENDER_FIRST =
+  "Render a chart or a kustomization first: helm template CHART | hooklab dev --config - …";
+
 const HOOK_KINDS: Record<string, "validating" | "mutating"> = {
   ValidatingWebhookConfiguration: "validating",
   MutatingWebhookConfiguration: "mutating",
 };
 const ADMISSION_VERSION = "admissionregistration.k8s.io/v1";
+const KEPT_FIELDS = [
+  "rules",
+  "failurePolicy",
+  "matchPolicy",
+  "sideEffects",
+  "reinvocationPolicy",
+  "namespaceSelector",
+  "objectSelector",
+  "matchConditions",
+  "admissionReviewVersions",
+  "timeoutSeconds",
+];
 
-// Only what the lab itself reads is checked here. The apiserver judges the rest at registration.
+// The apiserver judges the kept fields at registration. It never sees a misspelt one, so that is refused here.
 const clientConfig = z.object({
   url: z.url().nullish(),
   service: z.object({ path: z.string().startsWith("/").or(z.literal("")).nullish() }).nullish(),
@@ -27,7 +42,8 @@ const clientConfig = z.object({
 const admissionConfiguration = z.object({
   webhooks: z
     .array(
-      z.looseObject({
+      z.strictObject({
+        ...Object.fromEntries(KEPT_FIELDS.map((field) => [field, z.unknown().optional()])),
         name: z.string().min(1),
         clientConfig,
         rules: z.array(z.looseObject({})).nullish(),
@@ -46,40 +62,33 @@ const definition = z.looseObject({
       .nullish(),
   }),
 });
-const KEPT_FIELDS = [
-  "rules",
-  "failurePolicy",
-  "matchPolicy",
-  "sideEffects",
-  "reinvocationPolicy",
-  "namespaceSelector",
-  "objectSelector",
-  "matchConditions",
-  "admissionReviewVersions",
-  "timeoutSeconds",
-];
 
 /** Picks webhook configurations and CRDs out of what helm or kustomize printed. */
 export function readHookConfig(manifests: readonly Manifest[], source: string): HookConfig {
   const config: HookConfig = { hooks: [], paths: new Map(), crds: [], notes: [] };
   const skipped: KubeObject[] = [];
+  const admission: Manifest[] = [];
   for (const manifest of manifests) {
     const { kind } = manifest.object;
-    if (Object.hasOwn(HOOK_KINDS, kind)) addAdmissionHooks(config, manifest);
+    if (Object.hasOwn(HOOK_KINDS, kind)) admission.push(manifest);
     else if (kind === "CustomResourceDefinition") addDefinition(config, manifest);
     else skipped.push(manifest.object);
   }
+  // The apiserver runs configurations in the order of their names, and the lab merges them into one.
+  admission.sort((a, b) => Buffer.compare(Buffer.from(nameOf(a.object)), Buffer.from(nameOf(b.object))));
+  const origins = new Set<string>();
+  for (const manifest of admission) addAdmissionHooks(config, manifest, origins);
   if (config.hooks.length === 0) {
     throw new LabError(
       `${source} holds no webhook${skipped.length > 0 ? `, only ${listObjects(skipped)}` : ""}.`,
-      "Give --config a ValidatingWebhookConfiguration, a MutatingWebhookConfiguration or a CRD with a conversion webhook. Render a chart first: helm template CHART | hooklab dev --config - …",
+      `Give --config a ValidatingWebhookConfiguration, a MutatingWebhookConfiguration or a CRD with a conversion webhook. ${RENDER_FIRST}`,
     );
   }
   if (skipped.length > 0) config.notes.push(`Skipped in ${source}: ${listObjects(skipped)}.`);
   return config;
 }
 
-function addAdmissionHooks(config: HookConfig, manifest: Manifest): void {
+function addAdmissionHooks(config: HookConfig, manifest: Manifest, origins: Set<string>): void {
   const { apiVersion, kind } = manifest.object;
   if (apiVersion !== ADMISSION_VERSION) {
     throw new LabError(
@@ -88,12 +97,14 @@ function addAdmissionHooks(config: HookConfig, manifest: Manifest): void {
     );
   }
   for (const webhook of check(admissionConfiguration, manifest).webhooks ?? []) {
-    const fields = KEPT_FIELDS.map((field) => [field, webhook[field] ?? undefined]).filter(
-      ([, value]) => value !== undefined,
-    );
+    const origin = `${kind}/${nameOf(manifest.object)}/${webhook.name}`;
+    if (origins.has(origin)) throw definedTwice(manifest, webhook.name);
+    origins.add(origin);
+    const { clientConfig: target, ...fields } = webhook;
+    const given = Object.entries(fields).filter(([, value]) => value != null);
     if (!webhook.rules?.length) config.notes.push(`${webhook.name} has no rules, so it is never called.`);
-    const spec = { kind: HOOK_KINDS[kind], name: webhook.name, rules: [], ...Object.fromEntries(fields) };
-    addHook(config, spec, pathOf(webhook.clientConfig), manifest);
+    const spec = { kind: HOOK_KINDS[kind], rules: [], ...Object.fromEntries(given) };
+    addHook(config, spec as unknown as HookSpec, pathOf(target), manifest);
   }
 }
 
@@ -116,18 +127,18 @@ function addHook(config: HookConfig, spec: HookSpec, programPath: string, manife
   const isTaken = (name: string): boolean =>
     config.hooks.some((hook) => hook.kind === spec.kind && hook.name === name);
   const name = isTaken(spec.name) ? `${nameOf(manifest.object)}.${spec.name}` : spec.name;
-  if (isTaken(name)) {
-    throw new LabError(
-      `${placeOf(manifest)}: the webhook ${spec.name} is defined twice.`,
-      "Remove one of them.",
-    );
-  }
+  if (isTaken(name) || (name !== spec.name && spec.kind === "converting"))
+    throw definedTwice(manifest, spec.name);
   if (name !== spec.name)
     config.notes.push(`Two webhooks are named ${spec.name}; the second runs as ${name}.`);
   let path = programPath;
   while (config.paths.has(path)) path = `${path.replace(/\/$/, "")}/${name}`;
   config.paths.set(path, programPath);
   config.hooks.push({ ...spec, name, path });
+}
+
+function definedTwice(manifest: Manifest, name: string): LabError {
+  return new LabError(`${placeOf(manifest)}: the webhook ${name} is defined twice.`, "Remove one of them.");
 }
 
 function pathOf(target: z.infer<typeof clientConfig> | null | undefined): string {

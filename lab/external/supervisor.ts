@@ -28,7 +28,6 @@ export class Supervisor {
     const problem = await program.started;
     if (program !== this.#program || this.#closed) return "superseded";
     if (problem) await program.stop();
-
     return problem;
   }
 

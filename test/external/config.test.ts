@@ -1,6 +1,9 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readHookConfig } from "../../lab/external/config.js";
+import { ConfigFiles } from "../../lab/external/config-files.js";
 import { parseManifests } from "../../lab/manifests/parse.js";
+import { folderWith } from "../support/cli.js";
 
 const read = (text: string) => readHookConfig(parseManifests(text, "all.yaml"), "all.yaml");
 
@@ -14,6 +17,7 @@ ${webhooks.map((fields) => `- { rules: [{ resources: [pods] }], ${fields} }`).jo
 `;
 const service = (path = "") =>
   `clientConfig: { caBundle: Cg==, service: { name: s, namespace: n, ${path} } }`;
+const HOOK = `name: a.example.com, ${service()}`;
 
 test("keeps path, rules and selectors, takes CRDs, and says what it skipped", () => {
   const config = read(`${configuration(
@@ -37,6 +41,7 @@ spec:
 `);
   const rules = [{ resources: ["pods"] }];
   expect(config.hooks).toEqual([
+    { kind: "converting", name: "widgets.example.com", path: "/convert", crd: "widgets.example.com" },
     {
       kind: "mutating",
       name: "a.example.com",
@@ -47,15 +52,13 @@ spec:
       objectSelector: { matchLabels: { a: "b" } },
     },
     { kind: "mutating", name: "b.example.com", path: "/b", rules },
-    { kind: "converting", name: "widgets.example.com", path: "/convert", crd: "widgets.example.com" },
   ]);
   expect(config.crds.map(({ object }) => object.spec)).toEqual([{ group: "example.com" }]);
   expect(config.notes).toEqual(["Skipped in all.yaml: Service s, Secret (2)."]);
 });
 
 test("hooks that share a path or a name stay apart in the lab, and reach the same path in the program", () => {
-  const hook = `name: a.example.com, ${service()}`;
-  const config = read(configuration("Validating", "one", hook) + configuration("Validating", "two", hook));
+  const config = read(configuration("Validating", "one", HOOK) + configuration("Validating", "two", HOOK));
   expect(config.hooks.map(({ name }) => name)).toEqual(["a.example.com", "two.a.example.com"]);
   expect([...config.paths]).toEqual([
     ["/", "/"],
@@ -63,7 +66,31 @@ test("hooks that share a path or a name stay apart in the lab, and reach the sam
   ]);
 });
 
+test("hooks run in the order of their configurations' names, as in a cluster", () => {
+  const named = (name: string) => configuration("Mutating", name, `name: ${name}.example.com, ${service()}`);
+  const { hooks } = read(["zz", "a1", "a-2"].map(named).join(""));
+  expect(hooks.map(({ name }) => name)).toEqual(["a-2.example.com", "a1.example.com", "zz.example.com"]);
+});
+
+test("reads a folder as kubebuilder lays it out, and says to render one that holds patches", async () => {
+  const folder = folderWith({
+    "webhook/kustomization.yaml": "resources: [manifests.yaml]",
+    "webhook/kustomizeconfig.yaml": "nameReference: []",
+    "webhook/manifests.yaml": configuration("Validating", "v", HOOK),
+    "default/patch.yaml": "- op: add",
+  });
+  const { config } = await ConfigFiles.open([join(folder, "webhook")], () => {});
+  expect(config.hooks).toMatchObject([{ name: "a.example.com" }]);
+  await expect(ConfigFiles.open([folder], () => {})).rejects.toMatchObject({
+    message: expect.stringContaining("patch.yaml:1"),
+    fix: expect.stringContaining("Render a chart or a kustomization first"),
+  });
+});
+
 test.each([
+  [configuration("Validating", "v", `${HOOK}, failurPolicy: Ignore`), /all\.yaml:\d+: .*"failurPolicy"/],
+  [configuration("Validating", "v", HOOK, HOOK), "the webhook a.example.com is defined twice"],
+  [configuration("Validating", "v", HOOK).repeat(2), "the webhook a.example.com is defined twice"],
   ["{ apiVersion: v1, kind: Service, metadata: { name: s } }", "all.yaml holds no webhook, only Service s."],
   [
     configuration("Validating", "v", "name: a.example.com"),
