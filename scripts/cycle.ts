@@ -39,21 +39,11 @@ async function cycle(path: string | undefined, options: CycleCommandOptions): Pr
   refuseWhatCannotBeMeasured(options);
   // This only checks the options, so that a mistake is named before anything is copied.
   await backendsFrom(path === undefined ? [] : [path], options);
-  const { execPort, certDir, plain, allowNetwork, inspect } = options;
-  const devFlags = [
-    execPort && `--exec-port=${execPort}`,
-    certDir && `--cert-dir=${certDir}`,
-    plain && "--plain",
-    allowNetwork && "--allow-network",
-    inspect !== undefined && (inspect === true ? "--inspect" : `--inspect=${inspect}`),
-  ].filter((flag) => typeof flag === "string");
-
   const onProgress = (text: string): void =>
     void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
   const report = await measureCycle({
     ...options,
     path,
-    devFlags,
     pauseMs: options.pause,
     onProgress,
   }).finally(() => onProgress(""));
@@ -61,25 +51,22 @@ async function cycle(path: string | undefined, options: CycleCommandOptions): Pr
   else print(formatReport(report));
 }
 
-function refuseWhatCannotBeMeasured({
-  upstream,
-  compare,
-  policy,
-  plain,
-  execPort,
-}: CycleCommandOptions): void {
+function refuseWhatCannotBeMeasured({ upstream, compare, policy, inspect }: CycleCommandOptions): void {
   if (upstream !== undefined) {
     throw new LabError(
-      "cycle cannot edit or restart a server behind --upstream.",
-      "Give its command with --exec.",
+      "cycle edits only a copy of your code, and the server behind --upstream does not run that copy.",
+      "Give the command that starts the server with --exec.",
+    );
+  }
+  if (inspect !== undefined) {
+    throw new LabError(
+      "A debugger would spoil the timings.",
+      "Drop --inspect, or use hooklab dev --inspect.",
     );
   }
   if (compare && policy !== undefined) {
-    throw new LabError("Rego has no other loop to compare with.", "Drop --compare.");
-  }
-  if (compare && (plain || execPort !== undefined)) {
     throw new LabError(
-      "--compare has the apiserver call the program directly, over HTTPS on $PORT, which rules out --plain and --exec-port.",
+      "--compare needs a webhook server that runs without hooklab, and a folder of Rego is not one.",
       "Drop --compare.",
     );
   }

@@ -26,7 +26,7 @@ export interface CycleReport extends Record<keyof Sample, Spread> {
   request: string;
   saves: number;
   pauseMs: number;
-  /** One save made as soon as the one before had landed. Only TypeScript has a process to keep warm. */
+  /** The slowest of three saves with no pause. Only TypeScript has a process to keep warm. */
   backToBack?: number;
   samples: Sample[];
   compare?: { name: string; total: Spread; samples: number[]; speedup: number };
@@ -37,7 +37,7 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
   onProgress?.("starting the lab on a scratch copy");
   const session = await SaveSession.open(options);
   try {
-    const backToBack = session.subject.module && (await session.saveTwice());
+    const backToBack = await session.saveBackToBack();
     const pauseMs = options.pauseMs ?? pauseAfter(backToBack);
     const samples = await session.measure(saves, pauseMs, (done) => onProgress?.(`save ${done} of ${saves}`));
     const spread = (part: keyof Sample): Spread => spreadOf(samples.map((sample) => sample[part]));
@@ -50,7 +50,7 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
       notice: spread("notice"),
       load: spread("load"),
       roundTrip: spread("roundTrip"),
-      backToBack: backToBack?.total,
+      backToBack,
       samples,
     };
     if (!options.compare) return report;
@@ -59,7 +59,7 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
     const name = exec === undefined ? "tsx watch" : "restart by hand";
     const { measurePeer } = await import("./peer.js");
     const onSample = (done: number): void => onProgress?.(`${name}: save ${done} of ${saves}`);
-    const totals = await measurePeer(session, { saves, exec, onSample });
+    const totals = await measurePeer(session, { ...options, pauseMs, onSample });
     const total = spreadOf(totals);
     return { ...report, compare: { name, total, samples: totals, speedup: total.p50 / report.total.p50 } };
   } finally {

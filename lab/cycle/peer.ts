@@ -2,48 +2,53 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ConfigFiles } from "../external/config-files.js";
+import { upstreamBackend } from "../external/upstream-backend.js";
 import { findTsconfig } from "../runner/entries.js";
-import type { Backend } from "../server/backend.js";
+import type { BackendFactory } from "../server/backend.js";
 import { openLab } from "../session/open-lab.js";
 import { LabError } from "../system/errors.js";
+import { findFreePort } from "../system/free-port.js";
 import { type OwnedProcess, spawnOwned } from "../system/owned-process.js";
 import { packageFile } from "../system/package-files.js";
 import { saveMark } from "./edit.js";
-import type { SaveSession } from "./session.js";
+import type { SaveSession, SessionOptions } from "./session.js";
 import { awaitDecision } from "./timing.js";
 
-// Neither peer has anything to warm up. This lets the last run's work die down.
-const PAUSE_MS = 250;
-
-export interface PeerOptions {
+export interface PeerOptions extends Pick<SessionOptions, "exec" | "execPort" | "certDir" | "plain"> {
   saves: number;
-  /** The user's command. Without one, the peer is `tsx watch`. */
-  exec?: string;
+  pauseMs: number;
   onSample?(done: number): void;
 }
 
 /**
- * Makes the session's edits without hooklab in the loop. A new apiserver is pointed at a port, and the
- * peer listens there itself. Stop the session's `dev` first. Returns the milliseconds of each save.
+ * Makes the session's edits under `tsx watch`, or restarts its command at each save. A new apiserver calls
+ * the peer itself. Stop the session's `dev` first. Returns the milliseconds of each save.
  */
 export async function measurePeer(
   session: SaveSession,
-  { saves, exec, onSample }: PeerOptions,
+  { saves, pauseMs, exec, execPort, certDir, plain, onSample }: PeerOptions,
 ): Promise<number[]> {
   const { subject, edit, probe } = session;
-  const setup = exec === undefined ? [] : (await ConfigFiles.open(subject.config, () => {})).config.crds;
-  const registered: Backend = {
-    hooks: session.dev.ready.hooks,
-    setup,
-    folders: subject.folders,
-    call: async () => ({ status: 404, body: "" }),
-    close: async () => {},
-  };
-  const lab = await openLab({ directory: subject.cwd, backends: [async () => registered], port: 0 });
-  lab.listener.close();
+  // The apiserver cannot call plain HTTP, or trust a program's own certificate. There the lab relays, and holds nothing.
+  const relayPort = execPort ?? (plain || certDir ? await findFreePort() : undefined);
+  const url = `${plain ? "http" : "https"}://localhost:${relayPort}`;
+  const backend: BackendFactory = relayPort
+    ? upstreamBackend({ url, config: subject.config })
+    : async () => ({
+        hooks: session.dev.ready.hooks,
+        setup: exec === undefined ? [] : (await ConfigFiles.open(subject.config, () => {})).config.crds,
+        call: async () => ({ status: 404, body: "" }),
+        close: async () => {},
+      });
+  const lab = await openLab({
+    directory: subject.cwd,
+    backends: [async (context) => ({ ...(await backend(context)), folders: subject.folders })],
+    port: 0,
+  });
+  if (!relayPort) lab.listener.close();
   const env = {
     ...process.env,
-    PORT: String(lab.listener.port),
+    PORT: String(relayPort ?? lab.listener.port),
     TLS_CERT_FILE: join(lab.stateDirectory, "pki/tls.crt"),
     TLS_KEY_FILE: join(lab.stateDirectory, "pki/tls.key"),
     KUBECONFIG: lab.kubeconfig,
@@ -68,7 +73,7 @@ export async function measurePeer(
     await save();
     const totals: number[] = [];
     while (totals.length < saves) {
-      await delay(PAUSE_MS);
+      await delay(pauseMs);
       totals.push(await save());
       onSample?.(totals.length);
     }

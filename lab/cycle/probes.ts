@@ -4,7 +4,6 @@ import { createObject } from "../cluster/apply.js";
 import type { ClusterClient, ClusterResponse } from "../cluster/client.js";
 import type { KubeObject } from "../cluster/objects.js";
 import { readManifests } from "../manifests/read.js";
-import type { Backend } from "../server/backend.js";
 import { exampleFolders } from "../session/folders.js";
 
 /** Makes the object of a request whose answer shows a hook's decision. */
@@ -33,7 +32,7 @@ const fallback: Probe = () => ({
 
 /** Requests that may reach the hooks, the user's own examples first. */
 export async function listProbes(folders: string[], hooks: readonly HookSpec[]): Promise<Probe[]> {
-  const examples = await readManifests(exampleFolders([{ folders } as Partial<Backend> as Backend]));
+  const examples = await readManifests(exampleFolders([{ folders }]));
   const has = (kind: HookSpec["kind"]): boolean => hooks.some((hook) => hook.kind === kind);
   return [
     ...examples

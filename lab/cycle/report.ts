@@ -17,7 +17,8 @@ export function formatReport(report: CycleReport): string {
     ...(compare ? [row(compare.name, compare.total)] : []),
   ]);
   const remarks = [
-    backToBack && `A save straight after another waits for a new process, and took ${formatMs(backToBack)}.`,
+    backToBack &&
+      `With no pause a save may wait for a new process: the slowest of three took ${formatMs(backToBack)}.`,
     compare && describeSpeedup(compare.speedup, compare.name),
   ];
   return [

@@ -9,8 +9,10 @@ import { findTextEdits } from "./text-edit.js";
 import { awaitDecision } from "./timing.js";
 
 export interface SessionOptions extends SubjectOptions {
-  /** More for `dev`, such as `--plain`. */
-  devFlags?: string[];
+  execPort?: number;
+  certDir?: string;
+  plain?: boolean;
+  allowNetwork?: boolean;
 }
 
 /** One save, in milliseconds. The three parts add up to `total`. */
@@ -22,6 +24,7 @@ export interface Sample {
 }
 
 const MOST_EDITS_TRIED = 5;
+const BACK_TO_BACK_SAVES = 3;
 const LEAST_PAUSE_MS = 250;
 
 /** A real `dev` on a scratch copy, an edit that changes its decision, and a request that shows it. */
@@ -38,7 +41,7 @@ export class SaveSession {
     let dev: DevProcess | undefined;
     try {
       dev = await startDevProcess(
-        ["dev", "--json", "--port", "0", ...subject.args, ...(options.devFlags ?? [])],
+        ["dev", "--json", "--port", "0", ...subject.args, ...flagsOf(options)],
         subject.cwd,
       );
       const { edit, probe } = await findEditAndProbe(subject, dev);
@@ -66,15 +69,15 @@ export class SaveSession {
     return { notice, load, roundTrip: total - notice - load, total };
   }
 
-  /** A save that follows another at once, and so waits for the next process to start. */
-  async saveTwice(): Promise<Sample> {
-    await this.save();
-    return this.save();
+  /** The slowest of saves with no pause, in milliseconds. They use up the spares, so one waits for a new process. */
+  async saveBackToBack(): Promise<number | undefined> {
+    if (!this.subject.module) return undefined;
+    return Math.max(...(await this.measure(BACK_TO_BACK_SAVES, 0)).map(({ total }) => total));
   }
 
   /** A pause in which the next process gets warm, as it does while a person types. */
   async findPause(): Promise<number> {
-    return pauseAfter(this.subject.module && (await this.saveTwice()));
+    return pauseAfter(await this.saveBackToBack());
   }
 
   async measure(count: number, pauseMs: number, onSample?: (done: number) => void): Promise<Sample[]> {
@@ -94,8 +97,17 @@ export class SaveSession {
 }
 
 /** A spare does more than a cold load, and starts later. */
-export function pauseAfter(backToBack: Sample | undefined): number {
-  return Math.round(LEAST_PAUSE_MS + 1.5 * (backToBack?.total ?? 0));
+export function pauseAfter(backToBack = 0): number {
+  return Math.round(LEAST_PAUSE_MS + 1.5 * backToBack);
+}
+
+function flagsOf({ execPort, certDir, plain, allowNetwork }: SessionOptions): string[] {
+  return [
+    execPort && `--exec-port=${execPort}`,
+    certDir && `--cert-dir=${certDir}`,
+    plain && "--plain",
+    allowNetwork && "--allow-network",
+  ].filter((flag) => typeof flag === "string");
 }
 
 async function findEditAndProbe(subject: Subject, dev: DevProcess): Promise<{ edit: Edit; probe: Probe }> {

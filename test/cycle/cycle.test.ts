@@ -47,16 +47,29 @@ test.each([
   expect(await cycle(folderWith(), packageFile(example))).toMatchObject({ request });
 });
 
-test("edits the message of a program in any language", async () => {
+test("edits the message of a program in any language, and compares even one that speaks HTTP", async () => {
+  const source = server("this pod is unwelcome", { plain: true });
   const cwd = folderWith({
-    "server.cjs": server("this pod is unwelcome"),
+    "server.cjs": source,
     "manifests.yaml": MANIFESTS.replace("    rules:", "    sideEffects: None\n    rules:"),
     "examples/web.yaml":
       "{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: { containers: [{ name: a, image: a }] } }",
   });
-  const report = await cycle(cwd, "--exec", "node server.cjs", "--config", "manifests.yaml");
+  const report = await cycle(
+    cwd,
+    "--exec",
+    "node server.cjs",
+    "--config",
+    "manifests.yaml",
+    "--plain",
+    "--compare",
+  );
+  expect(report.compare).toMatchObject({
+    name: "restart by hand",
+    samples: [expect.any(Number), expect.any(Number)],
+  });
   expect(report).toMatchObject({ file: "server.cjs", request: "Pod web" });
-  expect(readFileSync(join(cwd, "server.cjs"), "utf8")).toBe(server("this pod is unwelcome"));
+  expect(readFileSync(join(cwd, "server.cjs"), "utf8")).toBe(source);
 });
 
 test("times a policy that denies no example by adding a rule to the copy", async () => {
@@ -71,7 +84,8 @@ describe("refuses", () => {
     [[], "There is no webhook.ts"],
     [["broken.ts"], /^error: \/[^ ]*t-\w+\/broken\.ts:1: Unexpected ";"/],
     [["broken.ts", "--edit", "../x.ts"], "is not a file in the webhook's folder"],
-    [["--upstream", "https://127.0.0.1:1"], "cannot edit or restart a server behind --upstream"],
+    [["--upstream", "https://127.0.0.1:1"], "the server behind --upstream does not run that copy"],
+    [["--policy", ".", "--compare"], "a folder of Rego is not one"],
     [["--exec", "true"], "--exec needs --config"],
     [["--plain"], "--plain has no effect without --exec"],
   ])("%j", async (args, message) => {

@@ -10,12 +10,16 @@ export async function measure(): Promise<Figure[]> {
   const before = process.cwd();
   process.chdir(packageFile("build/go-memory-limit"));
   try {
-    const { total, compare } = await measureCycle({ ...GO_EXAMPLE, saves: scaled(21), compare: true });
+    const { total, compare, pauseMs } = await measureCycle({
+      ...GO_EXAMPLE,
+      saves: scaled(11),
+      compare: true,
+    });
     const saves = scaled(50);
     const { calls, failed } = await withSession(GO_EXAMPLE, (session) => saveUnderLoad(session, saves));
     return [
       {
-        name: "Save to decision, Go (p50)",
+        name: `Save to decision, Go, ${pauseMs} ms between saves (p50)`,
         ours: total.p50,
         unit: "ms",
         peer: { name: "go run, restarted at once", value: compare?.total.p50 ?? Number.NaN },

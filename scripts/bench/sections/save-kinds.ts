@@ -4,6 +4,7 @@ import { packageFile } from "../../../lab/system/package-files.js";
 import type { Figure } from "../figure.js";
 import { scaled } from "../saves/support.js";
 
+const PAUSE_MS = 400;
 const EXAMPLES = {
   mutating: "volume-injector",
   authenticating: "token-auth",
@@ -14,11 +15,17 @@ const EXAMPLES = {
 /** Each kind of hook, and Rego, against the validating example. */
 export async function measure(): Promise<Figure[]> {
   const median = async (options: SessionOptions): Promise<number> =>
-    (await measureCycle({ ...options, saves: scaled(15) })).total.p50;
+    (await measureCycle({ ...options, saves: scaled(11), pauseMs: PAUSE_MS })).total.p50;
   const peer = { name: "validating", value: await median({ path: packageFile("build/memory-limit") }) };
   const figures: Figure[] = [];
   const add = (kind: string, ours: number, within: number): number =>
-    figures.push({ name: `Save to decision, ${kind} (p50)`, ours, unit: "ms", peer, target: { within } });
+    figures.push({
+      name: `Save to decision, ${kind}, ${PAUSE_MS} ms between saves (p50)`,
+      ours,
+      unit: "ms",
+      peer,
+      target: { within },
+    });
   for (const [kind, example] of Object.entries(EXAMPLES)) {
     add(kind, await median({ path: packageFile("build", example) }), 2);
   }

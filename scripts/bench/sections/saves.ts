@@ -5,20 +5,21 @@ import type { Figure } from "../figure.js";
 import { writeLargeProject } from "../saves/large-project.js";
 import { footprint, scaled, withSession } from "../saves/support.js";
 
+const LARGE = "100 modules and @kubernetes/client-node";
+
 /** `hooklab cycle --compare`, on a small and a large webhook. */
 export async function measure(): Promise<Figure[]> {
   const scratch = createScratchDirectory();
   try {
     const large = { path: scratch.path, edit: writeLargeProject(scratch.path) };
+    const small = { path: packageFile("build/memory-limit") };
     return [
-      ...(await againstTsx("one file", 30, { path: packageFile("build/memory-limit"), saves: scaled(21) })),
-      ...(await againstTsx("100 modules and @kubernetes/client-node", 15, { ...large, saves: scaled(11) })),
+      ...(await againstTsx("one file", { ...small, saves: scaled(15), pauseMs: 500 }, { faster: 30 })),
+      ...(await againstTsx("one file", { ...small, saves: scaled(11), pauseMs: 200 })),
+      ...(await againstTsx(LARGE, { ...large, saves: scaled(7), pauseMs: 2000 }, { faster: 15 })),
       {
-        name: "Memory of the lab's Node processes, 100 modules and @kubernetes/client-node",
-        ours: await withSession(
-          large,
-          async (session) => (await footprint(session, await session.findPause())).mib,
-        ),
+        name: `Memory of the lab's Node processes, ${LARGE}`,
+        ours: await withSession(large, async (session) => (await footprint(session, 2000)).mib),
         unit: "MiB",
         target: { atMost: 350 },
       },
@@ -28,23 +29,25 @@ export async function measure(): Promise<Figure[]> {
   }
 }
 
-async function againstTsx(name: string, faster: number, options: CycleOptions): Promise<Figure[]> {
-  const { total, compare, backToBack = Number.NaN } = await measureCycle({ ...options, compare: true });
-  const peer = (value = Number.NaN): Figure["peer"] => ({ name: "tsx watch around Fastify", value });
+/** Both sides get the same edits and pause, and the same client times them from the rename to the changed answer. */
+async function againstTsx(code: string, options: CycleOptions, target?: Figure["target"]): Promise<Figure[]> {
+  const {
+    total,
+    compare,
+    pauseMs,
+    backToBack = Number.NaN,
+  } = await measureCycle({ ...options, compare: true });
+  const row = (name: string, ours: number, value = Number.NaN): Figure => ({
+    name: `Save to decision, ${code}, ${name}`,
+    ours,
+    unit: "ms",
+    peer: { name: "tsx watch around Fastify", value },
+  });
+  const median = row(`${pauseMs} ms between saves (p50)`, total.p50, compare?.total.p50);
+  if (!target) return [median];
   return [
-    {
-      name: `Save to decision, ${name} (p50)`,
-      ours: total.p50,
-      unit: "ms",
-      peer: peer(compare?.total.p50),
-      target: { faster },
-    },
-    { name: `Save to decision, ${name} (p95)`, ours: total.p95, unit: "ms", peer: peer(compare?.total.p95) },
-    {
-      name: `A save straight after another, ${name} (one sample)`,
-      ours: backToBack,
-      unit: "ms",
-      peer: peer(compare?.total.p50),
-    },
+    { ...median, target },
+    row(`${pauseMs} ms between saves (slowest)`, total.max, compare?.total.max),
+    { name: `Save to decision, ${code}, no pause (slowest of 3)`, ours: backToBack, unit: "ms" },
   ];
 }
