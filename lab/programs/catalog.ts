@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 
 export type ProgramName = "kube-apiserver" | "etcd" | "kubectl" | "kube-controller-manager" | "opa" | "slapd";
 
@@ -13,6 +13,8 @@ interface Program {
   systemFolders?: string[];
   /** Looked for only in this program's folder, because their versions must match. */
   beside?: ProgramName;
+  /** The oldest supported version, and the argument that makes the program print its own. */
+  oldest?: { version: string; askWith: string };
   howToGet: string;
 }
 
@@ -28,15 +30,23 @@ const FROM_ENVTEST =
   "hooklab installs it on first use. Or set KUBEBUILDER_ASSETS to a folder from setup-envtest.";
 
 export const PROGRAMS: Record<ProgramName, Program> = {
-  "kube-apiserver": { kit: "control-plane", howToGet: FROM_ENVTEST },
-  etcd: { kit: "control-plane", howToGet: FROM_ENVTEST },
+  "kube-apiserver": {
+    kit: "control-plane",
+    oldest: { version: "1.30", askWith: "--version" },
+    howToGet: FROM_ENVTEST,
+  },
+  etcd: { kit: "control-plane", oldest: { version: "3.4.10", askWith: "--version" }, howToGet: FROM_ENVTEST },
   kubectl: { kit: "control-plane", howToGet: FROM_ENVTEST },
   "kube-controller-manager": {
     beside: "kube-apiserver",
     howToGet:
       "Put one of the same version beside kube-apiserver, or name it in TEST_ASSET_KUBE_CONTROLLER_MANAGER. It is in Kubernetes' server binaries for Linux, and in conda-forge's kubernetes-server for Linux and macOS.",
   },
-  opa: { kit: "opa", howToGet: "hooklab installs it on first use. Or put OPA 1.x on PATH." },
+  opa: {
+    kit: "opa",
+    oldest: { version: "1.0", askWith: "version" },
+    howToGet: "hooklab installs it on first use. Or put OPA 1.x on PATH.",
+  },
   slapd: {
     systemFolders: ["/usr/sbin", "/opt/homebrew/opt/openldap/libexec", "/usr/local/opt/openldap/libexec"],
     howToGet:
@@ -51,7 +61,7 @@ export function variableOf(name: ProgramName): string {
 
 export function cacheDirectory(): string {
   const usual = join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
-  return join(process.env.XDG_CACHE_HOME || usual, "hooklab");
+  return resolve(process.env.XDG_CACHE_HOME || usual, "hooklab");
 }
 
 /** Each kit's folder by source. The names carry versions, so a newer hooklab never takes an older program. */

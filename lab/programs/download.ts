@@ -53,7 +53,7 @@ async function fetchWith<T>(url: string, read: (response: Response) => Promise<T
     return await read(response);
   } catch (error) {
     // fetch itself says only "fetch failed" or "terminated".
-    const { message } = describeError((error as Error).cause ?? error);
-    throw new LabError(`Could not download ${url}: ${message}`, OTHER_WAYS, { cause: error });
+    const { message, fix = OTHER_WAYS } = describeError((error as Error).cause ?? error);
+    throw new LabError(`Could not download ${url}: ${message}`, fix, { cause: error });
   }
 }

@@ -31,15 +31,11 @@ export function findProgram(name: ProgramName): string | undefined {
   ]);
 }
 
-/** As `findProgram`, but installs what is missing into the user's cache, showing progress on stderr. */
+/** As `findProgram`, but installs what is missing, or too old on PATH, into the user's cache, showing progress on stderr. */
 export async function requirePrograms<Name extends ProgramName>(
   ...names: Name[]
 ): Promise<Record<Name, string>> {
-  for (const name of names) {
-    const { kit } = PROGRAMS[PROGRAMS[name].beside ?? name];
-    if (kit && !findProgram(PROGRAMS[name].beside ?? name))
-      await (await import("./install.js")).installKit(kit);
-  }
+  for (const name of names) await provide(PROGRAMS[name].beside ?? name);
   // Looked up after all installs, since the cache comes before PATH and a kit's programs belong together.
   const paths = names.map((name) => {
     const path = findProgram(name);
@@ -52,4 +48,22 @@ export async function requirePrograms<Name extends ProgramName>(
 /** For a notice about a program that the lab can do without. */
 export function describeMissing(name: ProgramName): string {
   return `${name} is not installed. ${PROGRAMS[name].howToGet}`;
+}
+
+async function provide(name: ProgramName): Promise<void> {
+  const { kit } = PROGRAMS[name];
+  if (!kit) return;
+  const path = findProgram(name);
+  if (path) {
+    if (Object.values(kitFolders(kit)).includes(dirname(path))) return;
+    const tooOld = (await import("./age.js")).describeTooOld(name, path);
+    if (!tooOld) return;
+    // The cache comes after these two, so an install would not help.
+    if (process.env[variableOf(name)] || findExecutable(name, [process.env.KUBEBUILDER_ASSETS])) {
+      const variable = process.env[variableOf(name)] ? variableOf(name) : "KUBEBUILDER_ASSETS";
+      throw new LabError(tooOld, `Point ${variable} at a newer one, or unset it to have one installed.`);
+    }
+    console.error(tooOld);
+  }
+  await (await import("./install.js")).installKit(kit);
 }

@@ -114,12 +114,17 @@ describe("from the envtest archive", () => {
     expect(await install(cache, names)).toMatchObject({ stdout: one.stdout, stderr: "" });
   });
 
-  it.runIf(process.platform === "linux")("adds the controller manager of the same version", async () => {
-    routes[MANAGER] = "#!/bin/sh\necho manager\n";
-    routes[`${MANAGER}.sha512`] = digest("sha512", routes[MANAGER]);
-    const { stdout } = await install(folderWith(), ["kube-controller-manager"]);
-    expect((await execa(JSON.parse(stdout)["kube-controller-manager"])).stdout).toBe("manager");
-  });
+  it.runIf(process.platform === "linux" && findProgram("kube-controller-manager"))(
+    "adds the controller manager of the same version",
+    async () => {
+      routes[MANAGER] = readFileSync(findProgram("kube-controller-manager"));
+      routes[`${MANAGER}.sha512`] = digest("sha512", routes[MANAGER]);
+      const { stdout } = await install(folderWith(), ["kube-controller-manager"]);
+      expect((await execa(JSON.parse(stdout)["kube-controller-manager"], ["--version"])).stdout).toMatch(
+        /^Kubernetes v1\./,
+      );
+    },
+  );
 
   it("installs nothing when the checksum differs, and shows both", async () => {
     routes["/archive"] = archive.subarray(0, 1e6);
@@ -162,14 +167,18 @@ describe("from the envtest archive", () => {
   });
 });
 
-it("installs OPA from its release, checksum first", async () => {
+it("installs OPA from its release, checksum first, and in place of an old one on PATH", async () => {
   routes[OPA] = readFileSync(findProgram("opa"));
   routes[`${OPA}.sha256`] = `${"0".repeat(64)}  opa\n`;
   const cache = folderWith();
   expect((await install(cache, ["opa"])).stderr).toContain("does not have its published sha256 checksum");
 
   routes[`${OPA}.sha256`] = `${digest("sha256", routes[OPA])}  opa\n`;
-  const { opa } = JSON.parse((await install(cache, ["opa"])).stdout);
+  const PATH = folderWith({ opa: '#!/bin/sh\necho "Version: 0.70.0"\n' });
+  chmodSync(join(PATH, "opa"), 0o755);
+  const { stdout, stderr } = await install(cache, ["opa"], { PATH });
+  expect(stderr).toContain(`${PATH}/opa is version 0.70.0, and hooklab needs 1.0 or newer.`);
+  const { opa } = JSON.parse(stdout);
   expect((await execa(opa, ["eval", "--format=raw", "1 + 1"])).stdout).toBe("2");
 });
 
