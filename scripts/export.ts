@@ -56,12 +56,22 @@ export function define(command: Command): void {
 
 async function run(paths: string[], options: Options): Promise<void> {
   const exported = await prepareExport(paths, options);
-  writeExport(options.out, exported.files, options);
+  const kept = writeExport(options.out, exported.files, options);
   const pkiFolder = options.certs === "secret" && options.ca === undefined ? defaultPkiFolder() : undefined;
   const { name, namespace, image } = exported.plan;
-  const files = [...exported.files.keys()].sort().map((file) => join(options.out, file));
+  const files = [...exported.files.keys()]
+    .filter((file) => !kept.includes(file))
+    .sort()
+    .map((file) => join(options.out, file));
   const steps = deploySteps(exported, options.out, options, pkiFolder);
-  const notes = [...exported.warnings, ...deployNotes(exported, paths)];
+  const notes = [
+    ...kept.map(
+      (file) =>
+        `Kept your edits in ${join(options.out, file)}${options.verify ? ", which --verify does not try" : ""}.`,
+    ),
+    ...exported.warnings,
+    ...deployNotes(exported, paths),
+  ];
   if (!options.json) print(`${colour.bold("Wrote")}\n${printableBlock(files.join("\n"), "  ")}\n`);
 
   const verify = options.verify

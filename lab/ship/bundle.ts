@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildFailure, build, type Message } from "esbuild";
+import { type BuildFailure, type BuildOptions, type BuildResult, build, type Message } from "esbuild";
 import { findTsconfig, findUpwards } from "../runner/entries.js";
 import { AUTHORING_URL } from "../runner/worker/recorder.js";
 import { LabError } from "../system/errors.js";
@@ -20,7 +20,7 @@ export async function bundleHooks(entries: readonly string[], includes: readonly
   const [first = ""] = entries;
   const project = dirname(findUpwards(dirname(first), "package.json") ?? first);
   const data = new DataFiles(project, includes);
-  const { outputFiles, warnings } = await build({
+  const { outputFiles, warnings } = await buildLeavingOptional({
     stdin: { contents: mainModule(entries, project), resolveDir: project, sourcefile: "main.js" },
     absWorkingDir: project,
     // Never written. It lies here so that the source map's paths are relative to the project.
@@ -39,7 +39,7 @@ export async function bundleHooks(entries: readonly string[], includes: readonly
     banner: { js: LOCATION_BANNER },
     plugins: [data.plugin],
     logLevel: "silent",
-    logOverride: { "unsupported-dynamic-import": "warning" },
+    logOverride: { "unsupported-dynamic-import": "warning", "unsupported-require-call": "warning" },
   }).catch((error: BuildFailure) => {
     if (!error.errors) throw error;
     throw new LabError(
@@ -49,7 +49,7 @@ export async function bundleHooks(entries: readonly string[], includes: readonly
   });
 
   const files: ExportFiles = new Map();
-  for (const { path, contents } of outputFiles)
+  for (const { path, contents } of outputFiles ?? [])
     files.set(join(BUNDLE_FOLDER, relative(project, path)), contents);
   for (const [name, file] of data.found) files.set(join(BUNDLE_FOLDER, name), readFileSync(file));
   const ownWarnings = warnings.filter(({ location }) => !location?.file.includes("node_modules"));
@@ -57,6 +57,20 @@ export async function bundleHooks(entries: readonly string[], includes: readonly
     files,
     warnings: [...ownWarnings.map((message) => describeMessage(message, project)), ...data.warnings],
   };
+}
+
+/**
+ * Packages load optional peers that are seldom installed, such as a database driver's native twin. As under
+ * `dev`, such a one fails only if the code reaches it.
+ */
+function buildLeavingOptional(options: BuildOptions): Promise<BuildResult> {
+  return build(options).catch((failure: BuildFailure) => {
+    const external = (failure.errors ?? []).flatMap(({ location, text }) =>
+      location?.file.includes("node_modules") ? (/^Could not resolve "([^.].*)"$/.exec(text)?.[1] ?? []) : [],
+    );
+    if (external.length === 0 || external.length < failure.errors.length) throw failure;
+    return build({ ...options, external });
+  });
 }
 
 function mainModule(entries: readonly string[], project: string): string {

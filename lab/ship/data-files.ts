@@ -1,17 +1,15 @@
 // Bundling moves all code into one file, which would change what `import.meta.url` and `__dirname` mean.
-// So each of the user's modules is told that it lies in a copy of the project, beside the bundle.
+// So each module that uses them is told that it lies in a copy of the project, beside the bundle.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, extname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, extname, join, relative, sep } from "node:path";
 import type { Loader, OnLoadResult, Plugin } from "esbuild";
 import { listFiles } from "../manifests/read.js";
 import { isUserFile } from "../runner/worker/recorder.js";
 import { LabError } from "../system/errors.js";
+import { pathsNamedIn, usesLocation, withPlainRequire } from "./source-paths.js";
 
 const COPY_FOLDER = "files";
-const USES_LOCATION = /\bimport\.meta\.(url|dirname|filename)\b|\b__(dirname|filename)\b/;
-// `new URL("x", import.meta.url)`, `join(import.meta.dirname, "x")` and `join(__dirname, "x")`.
-const NAMED_FILE =
-  /["']([^"'\n]+)["'],\s*import\.meta\.url|(?:import\.meta\.dirname|__dirname),\s*["']([^"'\n]+)["']\s*\)/g;
+const CODE_FILE = /\.[cm]?[jt]sx?$/;
 
 export const LOCATION_DEFINES: Record<string, string> = {
   "import.meta.url": "__here.url",
@@ -26,17 +24,16 @@ export const LOCATION_BANNER = `const require = process.getBuiltinModule("node:m
 function __locate(name) {
   const filename = require("node:path").join(import.meta.dirname, name);
   return { filename, dirname: require("node:path").dirname(filename), url: require("node:url").pathToFileURL(filename).href };
-}
-const __here = { url: import.meta.url, dirname: import.meta.dirname, filename: import.meta.filename };`;
+}`;
 
 /** The files that the code reads at run time. */
 export class DataFiles {
   /** Each file's path, under its name in the bundle's folder. */
   readonly found = new Map<string, string>();
-  readonly warnings: string[] = [];
+  readonly warnings = new Set<string>();
   readonly plugin: Plugin = {
     name: "data-files",
-    setup: (build) => build.onLoad({ filter: /\.[cm]?[jt]sx?$/ }, ({ path }) => this.#relocate(path)),
+    setup: (build) => build.onLoad({ filter: CODE_FILE }, ({ path }) => this.#relocate(path)),
   };
 
   constructor(
@@ -46,34 +43,61 @@ export class DataFiles {
     for (const file of listFiles(includes, /./)) this.#add(join(realpathSync(dirname(file)), basename(file)));
   }
 
-  #relocate(file: string): OnLoadResult | undefined {
-    const source = isUserFile(file) ? readFileSync(file, "utf8") : "";
-    if (!USES_LOCATION.test(source)) return undefined;
-    const named = [...source.matchAll(NAMED_FILE)]
-      .map(([, inUrl, inPath]) => resolve(dirname(file), inUrl ?? inPath ?? ""))
-      .filter((path) => existsSync(path) && statSync(path).isFile());
-    for (const path of named) this.#add(path);
-    if (named.length === 0 && this.includes.length === 0) {
-      this.warnings.push(
-        `${relative(".", file)} uses its own location. If it reads files from there, add them with --include.`,
+  #relocate(module: string): OnLoadResult | undefined {
+    const original = readFileSync(module, "utf8");
+    if (!usesLocation(original)) return undefined;
+    const source = withPlainRequire(original);
+    const isUsers = isUserFile(module);
+    const named = pathsNamedIn(source).flatMap((path) =>
+      filesAt(join(dirname(module), path), module, isUsers),
+    );
+    for (const file of named) {
+      if (!looksSecret(file)) this.#add(file, module);
+      else if (!this.found.has(this.#nameOf(file)))
+        this.warnings.add(
+          `${relative(".", file)} may be secret, so it was left out. Mount it from a Secret, or add it with --include.`,
+        );
+    }
+    if (isUsers && usesLocation(source) && named.length === 0 && this.includes.length === 0) {
+      this.warnings.add(
+        `${relative(".", module)} uses its own location. If it reads files from there, add them with --include.`,
       );
     }
     // On the first line, so that line numbers in stacks stay right.
-    const location = `var __here = __locate(${JSON.stringify(this.#nameOf(file))});`;
+    const location = `var __here = __locate(${JSON.stringify(this.#nameOf(module))});`;
     return {
       contents: location + source.replace(/^#!/, "//"),
-      loader: extname(file).replace(/^\.[cm]?/, "") as Loader,
+      loader: extname(module).replace(/^\.[cm]?/, "") as Loader,
     };
   }
 
-  #add(file: string): void {
-    if (relative(this.project, file).startsWith(`..${sep}`)) {
+  /** `reader` must find the copy by the same relative path as the file. */
+  #add(file: string, reader: string = join(this.project, "any")): void {
+    const name = this.#nameOf(file);
+    if (name !== join(dirname(this.#nameOf(reader)), relative(dirname(reader), file)))
       throw new LabError(`${file} is outside the project, ${this.project}.`, "Move it into the project.");
-    }
-    this.found.set(this.#nameOf(file), file);
+    this.found.set(name, file);
   }
 
+  /** In a workspace, packages lie above the project. */
   #nameOf(file: string): string {
-    return join(COPY_FOLDER, relative(this.project, file));
+    const steps = relative(this.project, file).split(sep);
+    return join(COPY_FOLDER, ...steps.map((step) => (step === ".." ? "_above" : step)));
   }
+}
+
+function filesAt(path: string, reader: string, isUsers: boolean): string[] {
+  if (!existsSync(path)) return [];
+  // What code a package names is a worker or a tool, which would not run without the package around it.
+  if (statSync(path).isFile()) return isUsers || !CODE_FILE.test(path) ? [path] : [];
+  // A folder that holds the reader is a base for other paths.
+  return isUsers && !reader.startsWith(join(path, sep)) ? listFiles([path], /./) : [];
+}
+
+/** An export gets committed, and its image pushed. */
+function looksSecret(file: string): boolean {
+  return (
+    /^\.|\.(env|key|p12|pfx)$/.test(basename(file)) ||
+    /PRIVATE KEY-----|client-key-data/.test(readFileSync(file, "utf8"))
+  );
 }

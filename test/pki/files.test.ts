@@ -7,7 +7,7 @@ import { createAuthority, ensureAuthority } from "../../pki/authority.js";
 import { DAY_MS } from "../../pki/certificate.js";
 import { issueCertificate } from "../../pki/issue.js";
 import { parseCertificates } from "../../pki/pem.js";
-import { ensureServingCertificate, saveServingCertificate } from "../../pki/serving.js";
+import { ensureLabCertificate, ensureServingCertificate, saveServingCertificate } from "../../pki/serving.js";
 import { findCertificateProblems } from "../../pki/verify.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
 import { lacks } from "../support/needs.js";

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { readManifests } from "../../lab/manifests/read.js";
 import { packageFile } from "../../lab/system/package-files.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
-import { reviewOf, startServer } from "./served.js";
+import { leafWith, reviewOf, startServer } from "./served.js";
 
 const MEMORY_LIMIT = packageFile("build/memory-limit");
 
@@ -98,29 +98,65 @@ it("with --certs secret, trusts the Secret that its own steps issue, and holds n
   );
 });
 
-it("bundles packages, path aliases and the data files that the code names", async () => {
-  const cwd = folderWith({
-    "package.json": '{"type":"module"}',
-    "tsconfig.json": '{"compilerOptions":{"paths":{"@lib/*":["./lib/*"]}}}',
-    "node_modules/old/package.json": "{}",
-    "node_modules/old/index.js": 'exports.word = require("path").basename("/x/package");',
-    "lib/words.ts": `import { readFileSync } from "node:fs";
-      export const read = (name: string) => readFileSync(import.meta.dirname + "/" + name, "utf8");
-      export const named = readFileSync(new URL("../data/named.txt", import.meta.url), "utf8");`,
-    "data/named.txt": "named",
-    "lib/extra.txt": "included",
-    "webhook.ts": podHook(
-      'return deny([word, named, read("extra.txt")].join());',
-      'import { word } from "old"; import { named, read } from "@lib/words";',
-    ),
-  });
-  const elsewhere = folderWith();
-  await hooklab(["export", "--out", elsewhere, "--include=lib/extra.txt"], { cwd });
-  save(join(cwd, "data/named.txt"), "changed since");
+/** Exports a project, deletes it, and returns the message with which the bundle denies. */
+async function denialOfBundle(files, ...args) {
+  const [cwd, elsewhere] = [folderWith(files), folderWith()];
+  const { report } = await exportFrom(cwd, "--out", elsewhere, ...args);
+  rmSync(cwd, { recursive: true });
   const server = await startServer([join(elsewhere, "app/server.mjs")], { cwd: elsewhere });
   const { content } = await server.send("/a", reviewOf({}));
   server.child.kill("SIGKILL");
-  expect(JSON.parse(content).response.status.message).toBe("package,named,included");
+  return { message: JSON.parse(content).response.status.message, ...report };
+}
+
+it("bundles an ES module project: packages, aliases, JSON, top-level await and data files", async () => {
+  const { message } = await denialOfBundle(
+    {
+      "package.json": '{"type":"module"}',
+      "tsconfig.json": '{"compilerOptions":{"paths":{"@lib/*":["./lib/*"]}}}',
+      "node_modules/old/package.json": "{}",
+      "node_modules/old/index.js": 'exports.word = require("path").basename("/x/package");',
+      "lib/words.ts": `import { readFileSync, promises } from "node:fs";
+        import { createRequire } from "node:module";
+        const require = createRequire(import.meta.url);
+        export const required = require("./required.json").word;
+        export const read = (name: string) => readFileSync(import.meta.dirname + "/" + name, "utf8");
+        export const named = await promises.readFile(new URL("../data/named.txt", import.meta.url), "utf8");`,
+      "data/named.txt": "named",
+      "lib/extra.txt": "included",
+      "lib/required.json": '{"word":"required"}',
+      "rules.json": '\ufeff{"word":"imported"}',
+      "webhook.ts": podHook(
+        'return deny([word, named, read("extra.txt"), required, rules.word].join());',
+        'import { word } from "old"; import { named, read, required } from "@lib/words"; import rules from "./rules.json";',
+      ),
+    },
+    "--include=lib/extra.txt",
+  );
+  expect(message).toBe("package,named,included,required,imported");
+});
+
+it("bundles a CommonJS project, with its packages' data and without its secrets", async () => {
+  const { message, notes, files } = await denialOfBundle({
+    "package.json": "{}",
+    "node_modules/driver/package.json": "{}",
+    "node_modules/driver/words.txt": "packaged",
+    "node_modules/driver/index.js": `exports.word = require("fs").readFileSync(__dirname + "/words.txt");
+      exports.native = () => require("driver-native");`,
+    "data/deep/joined.txt": "joined",
+    "rules/one.txt": "",
+    ".env": "PASSWORD=hunter2",
+    "client.pem": (await leafWith()).key,
+    "webhook.js": `const { deny, validating } = require("hooklab");
+      const fs = require("fs"), { join } = require("path");
+      const secrets = [join(__dirname, ".env"), join(__dirname, "client.pem")].filter(fs.existsSync);
+      const words = [require("driver").word, fs.readFileSync(join(__dirname, "data", "deep", "joined.txt")),
+        ...fs.readdirSync(\`\${__dirname}/rules\`), ...secrets];
+      module.exports = validating({ name: "a.test.local", path: "/a", resources: ["pods"], handle: () => deny(words.join()) });`,
+  });
+  expect(message).toBe("packaged,joined,one.txt");
+  expect(files.filter((file) => file.includes("/app/files/"))).toHaveLength(3);
+  expect(notes.join()).toMatch(/\.env may be secret.*client\.pem may be secret/);
 });
 
 it("replaces its own earlier files, but not one that the user edited", async () => {
@@ -132,9 +168,13 @@ it("replaces its own earlier files, but not one that the user edited", async () 
   expect(second.report.image).not.toBe(first.report.image);
 
   save(join(cwd, "deploy/Dockerfile"), "FROM mine\n");
+  expect((await exportFrom(cwd)).report.notes).toContain("Kept your edits in deploy/Dockerfile.");
+  expect(readFileSync(join(cwd, "deploy/Dockerfile"), "utf8")).toBe("FROM mine\n");
+
+  appendFileSync(join(cwd, "deploy/manifests/1-server.yaml"), "# mine\n");
   const refused = await exportFrom(cwd, "--name=other");
   expect(refused).toMatchObject({ exitCode: 2, objects: second.objects });
-  expect(refused.stderr).toContain("would overwrite your own work in deploy/Dockerfile");
+  expect(refused.stderr).toContain("would overwrite your own work in deploy/manifests/1-server.yaml.");
   expect((await exportFrom(cwd, "--force")).report.image).toBe(second.report.image);
   expect(readFileSync(join(cwd, "deploy/Dockerfile"), "utf8")).toContain("FROM node");
 });

@@ -9,6 +9,7 @@ import type { KubeObject } from "../../../lab/cluster/objects.js";
 import { cacheDirectory } from "../../../lab/programs/catalog.js";
 import type { Teardown } from "../../../lab/system/teardown.js";
 import type { Credentials } from "../../../pki/credentials.js";
+import { INSTALL_ENVIRONMENT } from "../environment.js";
 
 export const PEPR = "pepr@1.1.4";
 
@@ -43,16 +44,11 @@ export async function preparePepr(
   const folder = join(cacheDirectory(), `bench-${PEPR}`);
   if (!existsSync(join(folder, "node_modules/.package-lock.json"))) {
     mkdirSync(folder, { recursive: true });
-    await execa("npm", [
-      "install",
-      "--prefix",
-      folder,
-      "--ignore-scripts",
-      "--omit=peer",
-      "--no-audit",
-      "--no-fund",
-      PEPR,
-    ]);
+    await execa(
+      "npm",
+      ["install", "--prefix", folder, "--ignore-scripts", "--omit=peer", "--no-audit", "--no-fund", PEPR],
+      { env: INSTALL_ENVIRONMENT },
+    );
   }
   const plane = await ControlPlane.launch({ authority });
   teardown.add(() => plane.stop());
