@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { askLab } from "../lab/control/client.js";
+import { askLab, isLabsContext } from "../lab/control/client.js";
 import { readManifests } from "../lab/manifests/read.js";
 import { print, printJson } from "../lab/output/terminal.js";
 import { formatTrial } from "../lab/output/trial-text.js";
@@ -34,8 +34,7 @@ async function tryFiles(files: string[], { namespace, context }: TryOptions): Pr
     throw new LabError(`Found no Kubernetes object in ${files.join(", ")}.`, "Name a YAML or JSON manifest.");
   }
   // A lab that runs on the same cluster can also tell which of its hooks were called.
-  const labContext = context && (await askLab("status", {}).catch(() => undefined))?.context;
-  if (context === undefined || context === labContext) return askLab("try", { manifests, namespace });
+  if (context === undefined || (await isLabsContext(context))) return askLab("try", { manifests, namespace });
   const [{ openContext }, { reportOn }] = await Promise.all([
     import("../lab/cluster/context.js"),
     import("../lab/trial/report.js"),

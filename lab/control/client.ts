@@ -43,6 +43,11 @@ export async function askLab<Name extends keyof ControlMethods>(
   }).finally(() => socket.destroy());
 }
 
+/** Whether a command should go through the running lab: with no context, or with the one that it runs on. */
+export async function isLabsContext(context?: string): Promise<boolean> {
+  return context === undefined || context === (await askLab("status", {}).catch(() => undefined))?.context;
+}
+
 /** A connection to the lab that owns this state folder, if it is alive. */
 export async function dialLab(stateDirectory: string): Promise<Socket | undefined> {
   try {

@@ -5,6 +5,8 @@ import { LabError } from "../system/errors.js";
 import { poll } from "../system/poll.js";
 import type { ClientConfig } from "./configurations.js";
 
+export const DEFINITIONS_PATH = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
 interface Definition {
   spec: { group: string; names: { categories?: string[] }; versions: { name: string; served: boolean }[] };
 }
@@ -21,7 +23,7 @@ export async function storeConversion(
   crd: string,
   clientConfig?: ClientConfig,
 ): Promise<void> {
-  const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(crd)}`;
+  const path = `${DEFINITIONS_PATH}/${encodeURIComponent(crd)}`;
   const before = await cluster.request<Definition>("GET", path);
   if (before.status === 404 && !clientConfig) return;
   if (!before.ok) {

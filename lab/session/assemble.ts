@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ensureServingCertificate } from "../../pki/serving.js";
+import { ensureLabCertificate } from "../../pki/serving.js";
 import { recordCalls } from "../calls/log.js";
 import type { ControlPlane } from "../cluster/control-plane.js";
 import { describeMissing } from "../programs/programs.js";
@@ -38,7 +38,7 @@ export async function assembleLab(
 
   const openStage = async (): Promise<Omit<Lab, "methods">> => {
     const hosts = [...new Set([site.host, "127.0.0.1", "localhost"])];
-    const certificate = await ensureServingCertificate(join(stateDirectory, "pki"), authority, hosts);
+    const certificate = await ensureLabCertificate(join(stateDirectory, "pki"), authority, hosts);
     const front = await (await import("./front.js")).openFront(site, port, certificate, workspace, events);
     teardown.add(() => front.listener.close());
     const { url, dispatcher } = front;

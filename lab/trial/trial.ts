@@ -78,7 +78,7 @@ function pastTokenCache(review: KubeObject, unique: string): KubeObject {
 }
 
 /** Only admission reviews carry the request's options. The others are known by their subject. */
-function isAbout({ hook, review }: Call, object: KubeObject): boolean {
+export function isAbout({ hook, review }: Call, object: KubeObject): boolean {
   const asked = review.spec as { token?: string; user?: string } | undefined;
   const sent = object.spec as typeof asked;
   switch (hook.kind) {

@@ -23,15 +23,18 @@ export function judge(
   response: ClusterResponse,
   calls?: TracedCall[],
 ): { verdict: Verdict; message?: string } {
-  const { ok, status, message, body } = response;
-  // The apiserver looks for an existing object only after admission has passed.
-  const isAdmitted = ok || (status === 409 && body.reason === "AlreadyExists");
-  if (!isAdmitted) return { verdict: DENIAL.test(message) ? "denied" : "error", message };
+  const { message, body } = response;
+  if (!isAdmitted(response)) return { verdict: DENIAL.test(message) ? "denied" : "error", message };
   if (isReviewKind(body.kind)) return judgeReview(body.status as ReviewStatus, calls);
   if (calls?.length === 0) return { verdict: "not-called" };
   return {
     verdict: calls?.some(({ description }) => description.decision === "patched") ? "patched" : "allowed",
   };
+}
+
+/** The apiserver looks for an existing object only after admission has passed. */
+export function isAdmitted({ ok, status, body }: ClusterResponse): boolean {
+  return ok || (status === 409 && body.reason === "AlreadyExists");
 }
 
 /** Creating one of these asks the cluster a question, and the answer is in its status. */
