@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { type Authenticated, authenticated, type Deny, deny } from "hooklab";
 
-const TIMEOUT_MS = 10_000;
+// Shorter than the hook's own 10 s, so that the error names GitHub.
+const TIMEOUT_MS = 8000;
 
 /** By digest of the token, the time until which GitHub has asked not to see it. */
 const limitedUntil = new Map<string, number>();

@@ -16,14 +16,16 @@ export async function checkLdapLogin(user: string, password: string): Promise<Au
     // LDAP ignores case and spacing in names and Kubernetes does not, so take the directory's spelling.
     const [entry] = (await client.search(dn, { scope: "base", attributes: ["uid", "entryUUID"] }))
       .searchEntries;
-    if (!entry?.uid) throw new Error("the user cannot read their own entry");
+    // An entry may list more uids, and one of those may be another person's name.
+    const uid = [entry?.uid ?? []].flat().find((value) => fold(String(value)) === fold(user));
+    if (!entry || !uid) throw new Error("the user cannot read their own uid");
     const { searchEntries: groups } = await client.search(`ou=groups,${base}`, {
       // A filter object is never parsed, so `*` and brackets in the name stay text.
       filter: new EqualityFilter({ attribute: "member", value: entry.dn }),
       attributes: ["cn"],
     });
     return authenticated({
-      username: `ldap:${[entry.uid].flat()[0]}`,
+      username: `ldap:${uid}`,
       uid: entry.entryUUID?.toString() || undefined,
       // Without the prefix, whoever can name a group `system:masters` would own the cluster.
       groups: groups
@@ -39,6 +41,10 @@ export async function checkLdapLogin(user: string, password: string): Promise<Au
   } finally {
     await client.unbind().catch(() => {});
   }
+}
+
+function fold(name: string): string {
+  return name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 }
 
 /** RFC 4514 lets any byte be written as a backslash and two hex digits. */

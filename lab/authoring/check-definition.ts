@@ -117,7 +117,7 @@ export function findMistake(kind: HookKind, options: JsonObject): Mistake | unde
   for (const [option, rule] of Object.entries(rules)) {
     const value = options[option];
     const wanted = value === undefined && !REQUIRED.includes(option) ? undefined : rule(value);
-    if (wanted) return { message: `${option} is ${shown(value)}, but must be ${wanted}.` };
+    if (wanted) return { message: `${option} is ${asWritten(value)}, but must be ${wanted}.` };
   }
   return "resources" in rules ? findUnreachable(options) : undefined;
 }
@@ -141,7 +141,7 @@ function findUnreachable(options: JsonObject): Mistake | undefined {
   return undefined;
 }
 
-function shown(value: unknown): string {
+function asWritten(value: unknown): string {
   if (value === undefined) return "missing";
   return typeof value === "function" || typeof value === "bigint" ? typeName(value) : JSON.stringify(value);
 }

@@ -6,8 +6,13 @@ export const REDACTED = "[redacted]";
 /** Is told each secret that is taken out, and for a Secret's value its key and whether it was in base64. */
 export type OnSecret = (secret: string, origin?: { key: string; isBase64: boolean }) => void;
 
-// Labels are public and hooks decide by them.
-const PUBLIC_MAPS = new Set(["labels", "matchLabels", "nodeSelector", "fieldsV1"]);
+/** Labels are public and hooks decide by them. */
+export const PUBLIC_MAPS: ReadonlySet<string> = new Set([
+  "labels",
+  "matchLabels",
+  "nodeSelector",
+  "fieldsV1",
+]);
 const NEVER_SECRET = new Set(["", "true", "false", REDACTED]);
 // `$(NAME)` and `${NAME}` stand for a secret that is kept elsewhere.
 const REFERENCE = /^\$(\(\w+\)|\{\w+\}|[A-Z_]+)$/;

@@ -92,6 +92,9 @@ function matchLength(secret: string, text: string, at: number): number {
       return 0;
     return length >= SHORTEST_BEGINNING_WITH_COLON || !secret.slice(0, length + 1).includes(":") ? length : 0;
   }
+  // Sample passwords are often the product's name, which is also part of `minio-data` and `org.apache.cassandra`.
+  const around = `${text.slice(Math.max(0, at - 2), at)}*${text.slice(at + length, at + length + 2)}`;
+  if (/^[a-z]{1,11}$/.test(secret) && /[a-z\d][-_.]\*|\*[-_.][a-z\d]/i.test(around)) return 0;
   const isInsideWord = /[a-z\d]/i.test(text.charAt(at - 1) + text.charAt(at + length));
   return length < SHORTEST_INSIDE_WORDS && isInsideWord ? 0 : length;
 }

@@ -23,6 +23,8 @@ export const WORD_BREAK = "\v";
 
 // A quoted value, one word of an array, or a bare word.
 const VALUE = String.raw`(?<=")[^"\n\v]+(?=")|(?<=')[^'\n\v]+(?=')|(?<=\v)[^\v]+|[^\s"'&]*[^\s"'&;]`;
+// What may stand between a program and one of its own flags.
+const FLAGS = String.raw`(?:[^;|\n]{0,200}?\s)??`;
 const after = (lead: string, flags: string, value = VALUE): RegExp =>
   new RegExp(`(${lead}["']?)(${value})`, flags);
 
@@ -42,10 +44,10 @@ export const INLINE_SECRETS: readonly RegExp[] = [
   // `scheme://user:x@host`
   /(:\/\/[^\s/:@]*:)([^\s/@]+)(?=@)/g,
   // Clients whose flag for a password does not say so
-  after(String.raw`\bcurl\b.{0,200}?\s(?:-u|--user)\s?["']?[^\s:]{1,80}:`, "g"),
-  after(String.raw`\b(?:mysql|mariadb)[a-z-]{0,10}\s(?:.{0,200}?\s)??-p(?!\s)`, "g"),
-  after(String.raw`\b(?:sshpass|login|mongo[a-z]{0,10})\s(?:.{0,200}?\s)??-p\s`, "g"),
-  after(String.raw`\bredis-cli\s(?:.{0,200}?\s)??-a\s`, "g"),
+  after(String.raw`\bcurl\s${FLAGS}(?:-u|--user)\s?["']?[^\s:]{1,80}:`, "g"),
+  after(String.raw`\b(?:mysql|mariadb)[a-z-]{0,10}\s${FLAGS}-p(?!\s)`, "g"),
+  after(String.raw`\b(?:sshpass|login|mongo[a-z]{0,10})\s${FLAGS}-p\s`, "g"),
+  after(String.raw`\bredis-cli\s${FLAGS}-a\s`, "g"),
   // JSON Web Tokens, which ServiceAccount tokens are, and those of GitHub, GitLab and Slack
   /(?<![\w-])()(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+|(?:gh[opsur]_|github_pat_|glpat-|xox[abp]-)[\w-]{20,})/g,
 ];
@@ -80,4 +82,11 @@ export function isOrdinary(value: string, key = ""): boolean {
 /** As names are written: `shop`, `Shop`, `cert-manager`, `db.shop.svc`, `us-east-1`. */
 export function isWordLike(text: string): boolean {
   return /^(?:[A-Z]?[a-z]+(?:[-_.][a-z]+)*(?:-\d)?|[A-Z]+)$/.test(text);
+}
+
+/** A line such as `"editable": false,`, which a Secret's configuration file shares with many others. */
+export function isPlainSetting(line: string): boolean {
+  const setting = /^(?:- )?"?([\w.-]+)"?(?::| =)(?: "?([\w.-]*)"?[,{[]?)?$/.exec(line);
+  const [, key = "", value = ""] = setting ?? [];
+  return setting !== null && !isSecretName(key) && (/^(?:v?\d{1,5})?$/.test(value) || isWordLike(value));
 }

@@ -1,6 +1,6 @@
-import { mapMembers, type OnSecret, redact } from "./redact.js";
+import { mapMembers, type OnSecret, PUBLIC_MAPS, redact } from "./redact.js";
 import { SecretMemory, type Sought } from "./secret-memory.js";
-import { isOrdinary, isWordLike } from "./secret-patterns.js";
+import { isOrdinary, isPlainSetting, isWordLike } from "./secret-patterns.js";
 
 // One for the process: whatever prints text must know the secrets that any review brought in.
 const memory = new SecretMemory();
@@ -8,10 +8,11 @@ const memory = new SecretMemory();
 // A secret may read like a word or a name. Hiding it everywhere would spoil the record, so the less
 // likely a text is to quote one, the more distinctive a secret must be to be looked for there.
 const inUnrelatedObjects: Sought = (secret) =>
-  inNames(secret) || (secret.length >= 6 && !isWordLike(secret) && /[a-z]/i.test(secret));
+  !isPlainSetting(secret) &&
+  (inNames(secret) || (secret.length >= 6 && !isWordLike(secret) && /[a-z]/i.test(secret)));
 const inNames: Sought = (secret) => secret.length >= 12;
 const IDENTIFYING_FIELDS = new Set(
-  "decision during event group name namespace op operation patchType resource status stream verdict version".split(
+  "decision during event group image name namespace op operation patchType resource status stream verdict version".split(
     " ",
   ),
 );
@@ -37,7 +38,7 @@ export function scrubValue<Value>(value: Value, isSought?: Sought): Value {
   if (typeof value === "string") return memory.scrub(value, isSought) as Value;
   if (typeof value !== "object" || value === null) return value;
   return mapMembers(value, (member, key) => {
-    if (typeof member !== "string") return scrubValue(member, isSought);
+    if (typeof member !== "string") return scrubValue(member, PUBLIC_MAPS.has(key) ? inNames : isSought);
     if (key === "apiVersion" || key === "kind") return member;
     return memory.scrub(member, IDENTIFYING_FIELDS.has(key) ? inNames : isSought);
   });

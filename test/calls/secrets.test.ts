@@ -100,6 +100,22 @@ test("common words and the names in a Secret are hidden in it, and nowhere else"
   expect(scrub(text)).toBe(text);
 });
 
+test("a password that is the product's name leaves its image, labels and longer names whole", () => {
+  const rest = { image: "minio/minio:1", labels: { app: "minio" }, claimName: "minio-data" };
+  expect(redactObject({ password: "minio", note: "try minio.", ...rest })).toEqual({
+    password: "[redacted]",
+    note: "try [redacted].",
+    ...rest,
+  });
+});
+
+test("the plain lines of a file in a Secret are left in other objects", () => {
+  const lines = ['"editable": false,', '"type": "prometheus",', "apiVersion: v1", "id: x9Fq27bbZ"];
+  rememberSecrets(secret({ stringData: { file: lines.join("\n") } }));
+  expect(redactObject(lines)).toEqual([...lines.slice(0, 3), "[redacted]"]);
+  expect(lines.map(scrub)).toEqual(lines.map(() => "[redacted]"));
+});
+
 test("what only points at a secret is left alone", () => {
   const pod = {
     metadata: {
