@@ -25,43 +25,30 @@ export interface Failure {
   stack?: string;
 }
 
-/** The review as it came over the wire. Its text is needed only where it holds very large integers. */
-type Source = string | Buffer | undefined;
+type Source = string | Buffer;
 
-/** Runs the handler and completes its reply. It never rejects: a failure gets a reply of its own. */
-export function answer(
-  hook: Hook,
-  review: Review,
-  options: AnswerOptions = {},
-): Promise<{ review: object; failure?: Failure }> {
-  return attempt(hook, review, undefined, options, (reply) => ({ review: reply }));
+/** `answerJson` for a server that has only the parsed review. */
+export function answer(hook: Hook, review: Review): ReturnType<typeof answerJson> {
+  return answerJson(hook, JSON.stringify(review), { review });
 }
 
 /**
- * As `answer`, from wire text to wire text, which keeps integers beyond 2^53 exact. Servers use this one.
- * Pass `review` if the body is already parsed.
+ * Runs the handler and completes its reply. A handler that fails gets a reply of its own.
+ * It goes from wire text to wire text, which keeps integers beyond 2^53 exact. Pass `review` if the text is already parsed.
  */
-export function answerJson(
+export async function answerJson(
   hook: Hook,
-  body: string | Buffer,
+  source: Source,
   options: AnswerOptions & { review?: Review } = {},
 ): Promise<{ body: string; review: object; failure?: Failure }> {
-  const review = options.review ?? JSON.parse(body.toString());
-  return attempt(hook, review, body, options, (reply) => ({ body: stringifyExactly(reply), review: reply }));
-}
-
-async function attempt<Packed>(
-  hook: Hook,
-  review: Review,
-  source: Source,
-  options: AnswerOptions,
-  pack: (reply: object) => Packed,
-): Promise<Packed & { failure?: Failure }> {
+  const review = options.review ?? JSON.parse(source.toString());
   try {
-    return pack(await decide(hook, review, source)) as Packed & { failure?: Failure };
+    const reply = await decide(hook, review, source);
+    return { body: stringifyExactly(reply), review: reply };
   } catch (error) {
     const failure = describeFailure(error);
-    return { ...pack(failureReview(hook, review, failure.message, options)), failure };
+    const reply = failureReview(hook, review, failure.message, options);
+    return { body: JSON.stringify(reply), review: reply, failure };
   }
 }
 
@@ -82,7 +69,7 @@ async function decide(hook: Hook, review: Review, source: Source): Promise<objec
       return authorizationReply(review, checkVerdict(hook.kind, await run(hook, request)));
     }
     case "converting":
-      return convert(hook, source === undefined ? review : (parseExactly(source.toString()) as Review));
+      return convert(hook, parseExactly(source.toString()) as Review);
   }
 }
 
@@ -104,8 +91,7 @@ async function mutate(hook: Hook, review: Review, source: Source): Promise<objec
   if (verdict.verdict === "deny" || original === null) return admissionReply(review, verdict);
   const patch = computePatch(original, request.object, copies);
   if (patch.length === 0) return admissionReply(review, verdict);
-  const text = stringifyExactly(patch);
-  return admissionReply(review, verdict, source === undefined ? text : restoreLargeIntegers(text, source));
+  return admissionReply(review, verdict, restoreLargeIntegers(stringifyExactly(patch), source));
 }
 
 async function convert(hook: Hook, review: Review): Promise<object> {

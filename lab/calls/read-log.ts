@@ -90,11 +90,7 @@ export function holdsNoCall(file: string): LabError {
 async function* readRecords(file: string, handle: FileHandle): AsyncGenerator<string[]> {
   let rest = "";
   let isFixture: boolean | undefined;
-  for await (const chunk of handle.createReadStream({
-    encoding: "utf8",
-    autoClose: false,
-    highWaterMark: 2 ** 18,
-  })) {
+  for await (const chunk of handle.createReadStream({ encoding: "utf8", autoClose: false })) {
     isFixture ??= /^\s*\{\s*\n\s+"/.test(chunk);
     const [first = "", ...others]: string[] = isFixture ? [chunk] : chunk.split("\n");
     rest += first;

@@ -17,7 +17,7 @@ export interface ReplayOptions {
 }
 
 // Enough to keep the backend's process busy while this one reads and compares.
-const MOST_IN_FLIGHT = 256;
+const MOST_IN_FLIGHT = 96;
 // Python's own server lets five connections wait, and drops the rest.
 const MOST_CONNECTIONS = 4;
 // A call's timeout runs while it queues behind others, so fewer are sent at once to a slow handler.

@@ -5,7 +5,7 @@ import { extract } from "tar";
 import { expect, test } from "vitest";
 import { TEMPLATES } from "../../lab/scaffold/project.js";
 import { packageFile } from "../../lab/system/package-files.js";
-import { CLI, folderWith, hooklab } from "../support/cli.js";
+import { CLI, folderWith, hooklab, save } from "../support/cli.js";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 
@@ -33,8 +33,10 @@ test("every template type-checks and passes its own tests, with the copy of hook
   }
 
   const run = execa({ cwd: root, preferLocal: true, reject: false, all: true, env: { NO_COLOR: "1" } });
-  for (const template of TEMPLATES)
-    expect(await run("tsc", ["-p", template])).toMatchObject({ all: "", exitCode: 0 });
+  // The templates have the same settings, so one run checks them all.
+  expect(new Set(TEMPLATES.map((template) => read(root, template, "tsconfig.json"))).size).toBe(1);
+  save(join(root, "tsconfig.json"), read(root, "validating/tsconfig.json"));
+  expect(await run("tsc")).toMatchObject({ all: "", exitCode: 0 });
   const { all, exitCode } = await run("vitest", ["run", "--maxWorkers", "2"]);
   expect(all).toContain("Test Files  5 passed (5)");
   expect(exitCode).toBe(0);
