@@ -9,6 +9,14 @@ export function fieldsOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
+/** Far beyond any real object, and well short of what would overflow the stack of a recursive walk. */
+export const NESTING_LIMIT = 500;
+
+export function isNestedDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((member) => isNestedDeeperThan(member, levels - 1));
+}
+
 /** For each array of an original, the copies that were made of its items. */
 export type Copies = Map<unknown[], unknown[]>;
 

@@ -3,6 +3,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import { isHookKind } from "../authoring/check-definition.js";
 import { isTextList } from "../authoring/check-verdict.js";
+import { isNestedDeeperThan, NESTING_LIMIT } from "../authoring/json.js";
 import { findReviewProblem } from "../authoring/review-shape.js";
 import type { CallEvent, Decision } from "../session/events.js";
 import { describeError, errorCode, LabError } from "../system/errors.js";
@@ -61,6 +62,11 @@ async function* readFile(
         throw new LabError(
           `${file}:${lineNumber}: this call is in format ${record.format}, and this hooklab reads up to ${LOG_FORMAT}.`,
           "Upgrade hooklab.",
+        );
+      }
+      if (storedRequestOf(record) === undefined && isNestedDeeperThan(record.request, NESTING_LIMIT)) {
+        throw new LabError(
+          `${file}:${lineNumber}: the request is nested more than ${NESTING_LIMIT} levels deep.`,
         );
       }
       // The output of `dev --json` is a log too, with other events among the calls.

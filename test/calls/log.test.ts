@@ -164,7 +164,11 @@ describe("hooklab calls", async () => {
     [{ ".hooklab/calls.jsonl": '{\n  "format": 1,\n}' }, "is not a valid fixture: Expected"],
     [{ ".hooklab/calls.jsonl": "apiVersion: v1\n" }, "calls.jsonl:1: this is not a recorded call."],
     [{ ".hooklab/calls.jsonl": '{"format":2}\n' }, "this call is in format 2"],
-  ])("explains %j", async (files, message) => {
+    [
+      { ".hooklab/calls.jsonl": `{"request":${"[".repeat(600)}${"]".repeat(600)}}` },
+      "calls.jsonl:1: the request is nested more than 500 levels deep.",
+    ],
+  ])("explains mistake %#", async (files, message) => {
     const result = await hooklab(["calls"], { cwd: folderWith(files) });
     expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
   });
