@@ -9,15 +9,13 @@ import { wholeNumber, withExamples } from "./support/options.js";
 
 export function define(command: Command): void {
   defineRun(command.command("run").description("send steady requests through a fault and its recovery"));
-  command
-    .command("list")
+  withExamples(command.command("list"), "hooklab drill list")
     .description("list the built-in drills")
     .option("--json", "print them as JSON")
     .action(({ json }: { json?: boolean }) =>
       json ? printJson(listDrills()) : print(formatDrillList(listDrills())),
     );
-  command
-    .command("mystery")
+  withExamples(command.command("mystery"), "hooklab drill mystery", "hooklab drill mystery --seed 7")
     .description("inject a hidden fault for you to find")
     .option("--seed <number>", "which fault (default: a random one)", wholeNumber(0))
     .option("--json", "print the start as JSON")
@@ -26,8 +24,7 @@ export function define(command: Command): void {
       if (json) printJson(start);
       else print(formatMystery(start));
     });
-  command
-    .command("answer")
+  withExamples(command.command("answer"), "hooklab drill answer expired-ca", "hooklab drill answer --give-up")
     .description("name the hidden fault, and get the time taken and the explanation")
     .argument("[name]", "as `hooklab fault list` spells it")
     .option("--give-up", "end the mystery and show the answer")

@@ -5,18 +5,20 @@ import { print, printJson } from "../lab/output/terminal.js";
 import { LabError } from "../lab/system/errors.js";
 import { withExamples } from "./support/options.js";
 
-const UNKNOWN =
-  "No known webhook error is in this text. Paste the whole message, or run `hooklab doctor` on the cluster.";
-
 export function define(command: Command): void {
   command
     .argument("[text...]", "the error; with none, or -, it is read from standard input")
     .option("--json", "print the causes as JSON")
     .action(async (words: string[], { json }: { json?: boolean }) => {
       const causes = explain(await textOf(words));
+      if (causes.length === 0) {
+        throw new LabError(
+          "No known webhook error is in this text.",
+          "Paste the whole message, or run `hooklab doctor` on the cluster.",
+        );
+      }
       if (json) printJson({ causes });
-      else print(causes.length > 0 ? formatCauses(causes) : UNKNOWN);
-      process.exitCode = causes.length > 0 ? 0 : 1;
+      else print(formatCauses(causes));
     });
   withExamples(
     command,

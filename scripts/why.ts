@@ -44,6 +44,7 @@ export function define(command: Command): void {
       const results = await diagnose("why", { ...choice, asGroups: asGroup, manifests }, context);
       if (json) printJson({ results });
       else print(results.map(formatWhy).join("\n\n"));
+      process.exitCode = results.some(({ outcome }) => outcome === "refused") ? 1 : 0;
     });
   withExamples(
     command,

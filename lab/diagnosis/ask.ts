@@ -1,4 +1,4 @@
-import { askLab } from "../control/client.js";
+import { askLab, isLabsContext } from "../control/client.js";
 import { type DiagnosisMethods, methodsAt } from "./methods.js";
 
 /** Runs a diagnosis in the running lab, or from this process where `context` names another cluster. */
@@ -8,8 +8,8 @@ export async function diagnose<Name extends keyof DiagnosisMethods>(
   context?: string,
 ): Promise<Awaited<ReturnType<DiagnosisMethods[Name]>>> {
   // A lab that runs on the same cluster can also tell what its hooks answered.
-  const labContext = context && (await askLab("status", {}).catch(() => undefined))?.context;
-  if (context === undefined || context === labContext) return askLab(name as never, params as never) as never;
+  if (context === undefined || (await isLabsContext(context)))
+    return askLab(name as never, params as never) as never;
   const { openContext } = await import("../cluster/context.js");
   const place = { ...(await openContext(context)), context };
   try {

@@ -10,7 +10,16 @@ export type DiagnosisMethods = {
 };
 
 export function diagnosisMethods(lab: Lab): DiagnosisMethods {
-  return methodsAt({ cluster: lab.cluster, namespace: lab.namespace, context: lab.context, lab });
+  const place = { cluster: lab.cluster, namespace: lab.namespace, context: lab.context };
+  const inside = methodsAt({ ...place, lab });
+  return {
+    doctor: inside.doctor,
+    async why(params) {
+      if (!(await lab.methods.listFaults()).mystery) return inside.why(params);
+      // During a mystery drill, only what kubectl would show. Even that a call arrived is a clue.
+      return (await methodsAt(place).why(params)).map(({ hint, ...report }) => report);
+    },
+  };
 }
 
 /** Each loads on first use, so that a lab starts no slower for them. */

@@ -1,6 +1,7 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import type { HookSpec } from "../authoring/hook-spec.js";
-import type { ClusterClient } from "../cluster/client.js";
+import type { ClusterClient, ClusterResponse } from "../cluster/client.js";
+import type { KubeObject } from "../cluster/objects.js";
 import {
   ADMISSION_KINDS,
   type AdmissionKind,
@@ -32,8 +33,6 @@ export interface AdmissionHook {
   webhook: Webhook;
 }
 
-export const DEFINITIONS_PATH = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-
 /** Every admission webhook on the cluster, in the order in which the apiserver consults them. */
 export async function listAdmissionHooks(cluster: ClusterClient): Promise<AdmissionHook[]> {
   const byKind = ADMISSION_KINDS.map(async (kind) => {
@@ -60,6 +59,15 @@ export function unregisteredHooks(
   return (lab?.workspace.hooks ?? []).filter(
     (hook) => !found.some(({ name, kind }) => name === hook.name && kind === hook.kind),
   );
+}
+
+/** Lists at most one object of a custom resource, in this version. */
+export function listOne(
+  cluster: ClusterClient,
+  { spec: { group, names } }: V1CustomResourceDefinition,
+  version: string,
+): Promise<ClusterResponse<{ items: KubeObject[] }>> {
+  return cluster.request("GET", `/apis/${group}/${version}/${names.plural}`, { query: { limit: "1" } });
 }
 
 export function storageVersionOf({ spec }: V1CustomResourceDefinition): string {

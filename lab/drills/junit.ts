@@ -1,4 +1,6 @@
+import { stripVTControlCharacters } from "node:util";
 import { formatJunit } from "../output/junit.js";
+import { formatTally } from "./event-text.js";
 import type { Check, DrillReport, MatrixReport, Tally } from "./report.js";
 
 /** A suite for each drill, and a case for each of its expectations. */
@@ -6,7 +8,11 @@ export function drillsAsJunit(reports: readonly DrillReport[]): string {
   return formatJunit(
     reports.map((report) => {
       const { name, checks, timeline, notes, ms } = report;
-      const output = [...timeline.map(({ atMs, text }) => `${atMs} ms: ${text}`), countsOf(report), ...notes];
+      const output = [
+        ...timeline.map(({ atMs, text }) => `${atMs} ms: ${text}`),
+        plainTally(report),
+        ...notes,
+      ];
       return {
         name,
         cases: checks.map((check, index) => ({
@@ -25,7 +31,7 @@ export function matrixAsJunit({ cells, notes }: MatrixReport): string {
     ms: cell.ms,
     failure: failureOf(cell.checks),
     skipped: cell.skipped !== undefined,
-    output: cell.skipped ?? [countsOf(cell), ...notes].join("\n"),
+    output: cell.skipped ?? [plainTally(cell), ...notes].join("\n"),
   }));
   return formatJunit([{ name: "matrix", cases }]);
 }
@@ -38,6 +44,6 @@ function failureOf(checks: readonly Check[]): string | undefined {
   );
 }
 
-function countsOf({ sent, refused, wronglyAdmitted, unchecked }: Tally): string {
-  return `sent: ${sent}, refused: ${refused}, wrongly admitted: ${wronglyAdmitted ?? "not measured"}, unchecked: ${unchecked}`;
+function plainTally(tally: Tally): string {
+  return stripVTControlCharacters(formatTally(tally));
 }

@@ -1,4 +1,4 @@
-import { findObstacle } from "../faults/request.js";
+import { missingHook } from "../faults/request.js";
 import { FAULTS, type FailurePolicy, type Fault, faultNamed } from "../faults/table.js";
 import { LabError } from "../system/errors.js";
 import { assess, NO_DENIAL_NOTE } from "./assess.js";
@@ -70,8 +70,7 @@ async function runCell(
 }
 
 function reaching({ injector: { site } }: Drill, hookName: string, requests: DrillRequest[]): DrillRequest[] {
-  const unknown = findObstacle(faultNamed("http-500"), site, hookName);
-  if (unknown) throw unknown;
   const paths = site.hooks.filter(({ name }) => name === hookName).map(({ path }) => path);
+  if (paths.length === 0) throw missingHook(site.hooks, hookName);
   return requests.filter(({ hooks }) => hooks.some((path) => paths.includes(path)));
 }

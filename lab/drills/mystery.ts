@@ -4,12 +4,11 @@ import { chance } from "../faults/chance.js";
 import { expectedOutcome } from "../faults/forecast.js";
 import type { Claim, Injector } from "../faults/injector.js";
 import { override } from "../faults/registration.js";
-import { findObstacle } from "../faults/request.js";
+import { findObstacle, missingHook } from "../faults/request.js";
 import { FAULTS, type Fault, faultNamed } from "../faults/table.js";
 import type { LabEvent } from "../session/events.js";
 import type { Lab } from "../session/lab.js";
 import { deferred } from "../system/deferred.js";
-import { LabError } from "../system/errors.js";
 import { Teardown } from "../system/teardown.js";
 import type { MysteryAnswer, MysteryStart } from "./report.js";
 
@@ -28,7 +27,7 @@ export class Mystery implements Claim {
   ) {
     const candidates = FAULTS.filter((fault) => canBeSeen(fault, injector));
     const fault = candidates[Math.floor(chance(seed, 0) * candidates.length)];
-    if (!fault) throw new LabError("The lab serves no hook.", "Mend the code and save it.");
+    if (!fault) throw missingHook([]);
     this.#fault = fault;
   }
 

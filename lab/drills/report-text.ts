@@ -1,3 +1,4 @@
+import { formatNote } from "../faults/fault-text.js";
 import { OUTCOME_TEXT } from "../faults/table.js";
 import { formatTable } from "../output/table.js";
 import { colour, formatMs, printable } from "../output/terminal.js";
@@ -71,8 +72,4 @@ function formatCell({ outcome = "unaffected", wronglyAdmitted, passed }: MatrixC
 function formatCheck({ expectation, passed, observed }: Check): string {
   if (passed) return `${colour.green("✓")} ${printable(expectation)}`;
   return `${colour.red("✗")} expected "${printable(expectation)}", but saw: ${printable(observed)}`;
-}
-
-function formatNote(note: string): string {
-  return `${colour.cyan("note:")} ${printable(note)}`;
 }

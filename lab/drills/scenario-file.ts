@@ -5,7 +5,7 @@ import { normaliseText } from "../manifests/document.js";
 import { readManifests, readText } from "../manifests/read.js";
 import { parseYaml } from "../manifests/yaml.js";
 import { parseDuration } from "../system/duration.js";
-import { describeError, LabError } from "../system/errors.js";
+import { errorAt, LabError } from "../system/errors.js";
 import type { Scenario } from "./scenario.js";
 
 // Every request is kept for the report. These bound it at 30,000.
@@ -94,8 +94,7 @@ async function scenarioOf(
     try {
       return await check();
     } catch (cause) {
-      const { message, fix } = describeError(cause);
-      throw new LabError(`${place([field])}: ${message}`, fix);
+      throw errorAt(place([field]), cause);
     }
   };
 

@@ -1,4 +1,5 @@
 import { type AdmissionSpec, type HookSpec, isAdmissionSpec } from "../authoring/hook-spec.js";
+import { timeoutSecondsOf } from "../runner/deadline.js";
 import { delayFor } from "./effects/network.js";
 import { type Fault, OUTCOME_TEXT, type Outcome } from "./table.js";
 
@@ -7,17 +8,25 @@ export interface Circumstances {
   delayMs?: number;
 }
 
+/** How long the apiserver waits for a conversion or an authentication. */
+export const FIXED_TIMEOUT_SECONDS = 30;
+
+/** The version in which the apiserver asks a webhook that offers these. */
+export function reviewVersionOf(offered: readonly string[] = []): "v1" | "v1beta1" {
+  return offered.find((version) => version === "v1" || version === "v1beta1") ?? "v1";
+}
+
 /** What the table says will become of requests to this hook. */
 export function expectedOutcome(
   fault: Fault,
   hook: AdmissionSpec,
   { failOpen, delayMs }: Circumstances,
 ): Outcome {
-  const { failurePolicy = "Fail", timeoutSeconds = 10, admissionReviewVersions = ["v1"] } = hook;
-  const version = admissionReviewVersions.find((offered) => offered === "v1" || offered === "v1beta1");
-  if (fault.toleratedByV1beta1 && version === "v1beta1") return "unaffected";
+  const { failurePolicy = "Fail" } = hook;
+  if (fault.toleratedByV1beta1 && reviewVersionOf(hook.admissionReviewVersions) === "v1beta1")
+    return "unaffected";
   if (fault.name === "handler-crash" && failOpen) return "unchecked";
-  if (fault.name === "latency" && delayFor(hook, delayMs) >= timeoutSeconds * 1000) {
+  if (fault.name === "latency" && !isInTime(hook, delayMs)) {
     return failurePolicy === "Fail" ? "refused" : "unchecked";
   }
   return fault.outcomes[failurePolicy];
@@ -34,12 +43,19 @@ export function forecast(fault: Fault, hooks: readonly HookSpec[], circumstances
   if (fault.name === "lockout") return ["every write is refused, except to webhook configurations"];
   return hooks.map((hook) => {
     if (!isAdmissionSpec(hook)) {
-      const special = { latency: OUTCOME_TEXT.slow, "handler-crash": "its requests are refused" };
-      return `${hook.name}: ${special[fault.name as keyof typeof special] ?? OTHER_KINDS[hook.kind]}`;
+      if (fault.name === "handler-crash") return `${hook.name}: its requests are refused`;
+      const isSlow = fault.name === "latency" && isInTime(hook, circumstances.delayMs);
+      return `${hook.name}: ${isSlow ? OUTCOME_TEXT.slow : OTHER_KINDS[hook.kind]}`;
     }
     const outcome = expectedOutcome(fault, hook, circumstances);
     const setting =
       outcome === "unaffected" ? "v1beta1 reviews" : `failurePolicy ${hook.failurePolicy ?? "Fail"}`;
     return `${hook.name} (${setting}): ${OUTCOME_TEXT[outcome]}`;
   });
+}
+
+/** Whether a delayed reply still comes before the apiserver gives up. */
+function isInTime(hook: HookSpec, delayMs?: number): boolean {
+  const isFixed = hook.kind === "authenticating" || hook.kind === "converting";
+  return delayFor(hook, delayMs) < (isFixed ? FIXED_TIMEOUT_SECONDS : timeoutSecondsOf(hook)) * 1000;
 }

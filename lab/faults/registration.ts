@@ -7,6 +7,7 @@ import {
   type Webhook,
   type WebhookConfiguration,
 } from "../registration/configurations.js";
+import { OWN_CONFIGURATION } from "../registration/owner.js";
 import { settle } from "../registration/settle.js";
 import type { Target } from "../registration/target.js";
 import type { Lab } from "../session/lab.js";
@@ -14,8 +15,6 @@ import type { EffectContext, Undo } from "./effect.js";
 
 // People try `Ignore` by editing the lab's configuration with kubectl. The registrar writes whole
 // configurations from the code, so everything here takes care to keep such edits.
-
-const OWN_NAME = "hooklab";
 
 export type Overrides = Pick<AdmissionSpec, "failurePolicy" | "timeoutSeconds">;
 
@@ -85,7 +84,7 @@ async function keepingEdits<T>(
     );
     if (isDeepStrictEqual(webhooks, configuration?.webhooks)) continue;
     // If it is refused, someone has written a newer one, which then stands.
-    await cluster.request("PUT", configurationsPath(kind, OWN_NAME), {
+    await cluster.request("PUT", configurationsPath(kind, OWN_CONFIGURATION), {
       body: { ...configuration, webhooks },
     });
     await settle(cluster, [kind]);
@@ -101,7 +100,7 @@ async function readStored({ cluster, controlPlane, workspace }: Lab): Promise<St
   const read = async (kind: AdmissionKind): Promise<[AdmissionKind, WebhookConfiguration | undefined]> => {
     const { ok, body } = await cluster.request<WebhookConfiguration>(
       "GET",
-      configurationsPath(kind, OWN_NAME),
+      configurationsPath(kind, OWN_CONFIGURATION),
     );
     return [kind, ok ? body : undefined];
   };

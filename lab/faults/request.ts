@@ -64,17 +64,22 @@ export function findObstacle(fault: Fault, site: FaultSite, hookName?: string): 
       "Run `hooklab dev` without --context to try it.",
     );
   }
-  if (site.hooks.length === 0) return new LabError("The lab serves no hook.", "Mend the code and save it.");
-  const named = site.hooks.filter((hook) => hookName === undefined || hook.name === hookName);
-  if (named.length === 0) {
-    const known = site.hooks.map((hook) => hook.name).join(", ");
-    return new LabError(`The lab has no hook named "${hookName}".`, `It has ${known}.`);
-  }
+  const named = hookName === undefined ? site.hooks : site.hooks.filter((hook) => hook.name === hookName);
+  if (named.length === 0) return missingHook(site.hooks, hookName);
   if (named.some(({ kind }) => kinds.includes(kind))) return undefined;
   const found = hookName === undefined ? "the lab has none" : `"${hookName}" is ${named[0]?.kind}`;
   return new LabError(
     `${name} needs a ${kinds.join(" or ")} hook, and ${found}.`,
     "`hooklab fault list` shows which faults apply to this lab.",
+  );
+}
+
+/** The error for a lab that lacks the hook of this name, or any. */
+export function missingHook(hooks: readonly HookSpec[], name?: string): LabError {
+  if (hooks.length === 0) return new LabError("The lab serves no hook.", "Mend the code and save it.");
+  return new LabError(
+    `The lab has no hook named "${name}".`,
+    `It has ${hooks.map((hook) => hook.name).join(", ")}.`,
   );
 }
 

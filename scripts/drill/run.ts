@@ -5,6 +5,7 @@ import type { DrillReport } from "../../lab/drills/report.js";
 import { formatEntry, formatHeading, formatMatrix, formatSummary } from "../../lab/drills/report-text.js";
 import type { Scenario } from "../../lab/drills/scenario.js";
 import type { DrillProgress } from "../../lab/faults/events.js";
+import { missingHook } from "../../lab/faults/request.js";
 import { faultNamed } from "../../lab/faults/table.js";
 import { print, printJson } from "../../lab/output/terminal.js";
 import type { Lab } from "../../lab/session/lab.js";
@@ -47,7 +48,12 @@ async function run(names: string[], options: RunOptions): Promise<void> {
   }
 }
 
-async function runScenarios(scenarios: Scenario[], { output }: RunOptions): Promise<boolean> {
+async function runScenarios(scenarios: Scenario[], { hook, output }: RunOptions): Promise<boolean> {
+  if (hook !== undefined) {
+    // A drill whose fault cannot be aimed would pass a misspelt name over.
+    const { hooks } = await askLab("status", {});
+    if (!hooks.some(({ name }) => name === hook)) throw missingHook(hooks, hook);
+  }
   const say = (text: string): void => void (output === "terminal" && print(text));
   const drills: DrillReport[] = [];
   for (const scenario of scenarios) {

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { applyManifests, createObject } from "../../lab/cluster/apply.js";
 import { doctor } from "../../lab/diagnosis/doctor/doctor.js";
+import { formatDoctor } from "../../lab/diagnosis/doctor/text.js";
 import { explain } from "../../lab/diagnosis/explain/explain.js";
 import { execBackend } from "../../lab/external/exec-backend.js";
 import { upstreamBackend } from "../../lab/external/upstream-backend.js";
@@ -207,9 +208,32 @@ describe("breakage made by hand", () => {
     expect(await findings()).toEqual([]);
   });
 
+  test("a wildcard within another group is no lock-out", async () => {
+    const rules = [...CREATE_PODS, ...rule({ apiGroups: ["batch"], resources: ["*"] })];
+    await clinic.register({ validating: [{ name: "theirs.example.com", rules }] });
+    expect(await causes()).toEqual(["kube-system-not-excluded"]);
+  });
+
+  test("a selector that is taken from the lab's own configuration is missed", async () => {
+    const body = [{ op: "remove", path: "/webhooks/0/namespaceSelector" }];
+    await clinic.run([
+      "kubectl",
+      "patch",
+      "validatingwebhookconfiguration",
+      "hooklab",
+      "--type=json",
+      "-p",
+      JSON.stringify(body),
+    ]);
+    expect(await causes()).toEqual(["kube-system-not-excluded"]);
+  });
+
   test("a configuration that was deleted", async () => {
     await clinic.run(["kubectl", "delete", "mutatingwebhookconfiguration", "hooklab"]);
     expect(await findings()).toMatchObject([{ webhook: "change.example.com", cause: "not-registered" }]);
+    expect(formatDoctor(await clinic.lab.methods.doctor({}))).toMatch(
+      /change\.example\.com.*\n.*not-registered/,
+    );
     const [{ hooks }] = await clinic.lab.methods.why({ manifests: manifestsOf(pod()) });
     expect(hooks.at(-1)).toMatchObject({
       hook: "change.example.com",
@@ -398,6 +422,17 @@ describe("every kind of hook", () => {
     expect(await findings()).toMatchObject([{ webhook: "check.example.com", cause: "hang" }]);
   });
 
+  test("a hook with no selector gets advice in the lab, and a finding anywhere else", async () => {
+    const plain = `import { allow, validating } from "hooklab";
+      export default validating({ name: "plain.example.com", resources: ["pods"], handle: () => allow() });`;
+    await clinic.lab.workspace.use([moduleBackend([folderWith({ "webhook.ts": plain })])]);
+    expect(await clinic.lab.methods.doctor({})).toMatchObject({
+      findings: [],
+      notes: [expect.stringContaining("plain.example.com covers kube-system")],
+    });
+    expect(await causes(clinic.foreign)).toEqual(["kube-system-not-excluded"]);
+  });
+
   test("the projects that init writes are healthy", async () => {
     await use("templates", readdirSync(packageFile("templates")));
     expect(await findings()).toEqual([]);
@@ -431,7 +466,7 @@ describe("other backends", () => {
     await clinic.lab.workspace.use([
       upstreamBackend({ url: `https://127.0.0.1:${await findFreePort()}`, config }),
     ]);
-    expect(await causes()).toEqual(["program-down", "kube-system-not-excluded"]);
+    expect(await causes()).toEqual(["program-down"]);
   });
 
   test("Rego policies are healthy, and a fault in them is found", async () => {

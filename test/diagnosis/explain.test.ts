@@ -55,6 +55,11 @@ const SAMPLES: [string, string[]][] = [
     ["program-down"],
   ],
   [called("unknown"), ["http-status"]],
+  ...[
+    ["the handler's process exited with status 3 before it answered", "handler-crash"],
+    ["the handler returned a string: return allow() or deny(message)", "handler-crash"],
+    ["the handler did not answer within the hook's timeout of 2 s; look for an endless loop", "hang"],
+  ].map(([words, cause]) => [`admission webhook "a.example.com" denied the request: ${words}`, [cause]]),
   [
     called(
       "unexpected error when reading response body. Please retry. Original error: context deadline exceeded",
@@ -184,10 +189,10 @@ describe("the command, with no lab", () => {
     ]);
   });
 
-  test("exits 1 for text that it does not know, and 2 for none", async () => {
+  test("exits 2 for text that it does not know, and for none", async () => {
     const [unknown, none] = await Promise.all([run(["hello"]), run([])]);
-    expect([unknown.exitCode, unknown.stdout]).toEqual([
-      1,
+    expect([unknown.exitCode, unknown.stderr]).toEqual([
+      2,
       expect.stringContaining("No known webhook error"),
     ]);
     expect([none.exitCode, none.stderr]).toEqual([

@@ -466,7 +466,8 @@ describe("with the lab's own hooks", () => {
 
   test("not called and allowed look different, and nothing reaches the call log", async () => {
     const { stdout, exitCode } = await clinic.run(["why", example("memory-limit", "examples")]);
-    expect(exitCode).toBe(0);
+    // One of the examples is denied.
+    expect(exitCode).toBe(1);
     expect(stdout).toMatch(
       /not called +memlimit\.academy\.local \(validating, hooklab\) +\[namespaceSelector\]/,
     );
@@ -490,6 +491,18 @@ describe("with the lab's own hooks", () => {
       });
       expect((await ask(backend("v1", { address: "db:1" }), {}, methods)).backends.called).toBe(false);
     }
+  });
+
+  test("a converter that cannot be reached is called, and fails", async () => {
+    await clinic.lab.methods.injectFault({ name: "expired-cert" });
+    const object = {
+      apiVersion: "academy.local/v2",
+      kind: "Backend",
+      metadata: { name: "db" },
+      spec: { host: "db", port: 1 },
+    };
+    const { backends } = await ask(object).finally(() => clinic.lab.methods.clearFaults({}));
+    expect(backends).toMatchObject({ called: true, decision: "failed" });
   });
 
   test("an authorizer is called for the users that its conditions take", async () => {

@@ -94,6 +94,11 @@ describe("a drill", () => {
     expect(report.passed).toBe(true);
   });
 
+  test("refuses a hook that the lab lacks, even if its fault cannot be aimed", async () => {
+    const { exitCode, stderr } = await run("drill", "run", "outage", "--hook", "chek");
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('no hook named "chek"')]);
+  });
+
   test("will not start on a lab that has a fault", async () => {
     await lab.methods.injectFault({ name: "reset" });
     await expect(lab.methods.runDrill({ name: "outage" })).rejects.toThrow("this one has reset");
@@ -176,6 +181,18 @@ describe("a mystery", () => {
     }
     expect(seen.size).toBeGreaterThan(6);
     await expectUntouched();
+  });
+
+  test("is not given away by why or try", async () => {
+    const manifests = [GOOD, SECRET].map((object) => ({ file: "a.yaml", line: 1, object }));
+    const ask = async () =>
+      JSON.stringify([await lab.methods.why({ manifests }), await lab.methods.try({ manifests })]);
+    await lab.methods.startMystery({ seed: 3 });
+    const hidden = await ask();
+    const { name } = await reveal();
+    await lab.methods.injectFault({ name });
+    expect(await ask()).toContain(name);
+    expect(hidden).not.toContain(name);
   });
 
   test("stays hidden through a save, and is solved on the command line", async () => {

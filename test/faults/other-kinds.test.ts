@@ -101,6 +101,15 @@ test("no-such-host can be aimed at the converter alone", async () => {
   expect((await ASK.authorizing()).status).toBe(200);
 });
 
+test("a delay is forecast against each kind's own timeout", async () => {
+  const { forecast } = await lab.methods.injectFault({ name: "latency", delayMs: 15_000 });
+  expect(forecast).toEqual([
+    "backends.academy.local: decisions are right, but late",
+    "tokens.test.local: decisions are right, but late",
+    expect.stringContaining("access.test.local: users other than the admin get 500"),
+  ]);
+});
+
 test("faults and drills that need an admission hook say so", async () => {
   await expect(lab.methods.injectFault({ name: "garbled-ca-bundle" })).rejects.toThrow(
     "garbled-ca-bundle needs a validating or mutating hook, and the lab has none.",

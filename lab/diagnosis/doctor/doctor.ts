@@ -8,7 +8,7 @@ import { checkBundle } from "./certificates.js";
 import { probeDirectly } from "./direct.js";
 import type { DoctorReport, Finding, Probe, Symptom, Vantage } from "./finding.js";
 import { addressOf, kubectl, type Patient } from "./patients.js";
-import { findRisks, locksOut } from "./risks.js";
+import { findRisks, isAsTheLabWroteIt, locksOut } from "./risks.js";
 import { askApiserver, type Opinion } from "./second-opinion.js";
 import { type Route, traceRoute } from "./service.js";
 import { type Survey, surveyOf } from "./survey.js";
@@ -26,6 +26,9 @@ interface Chart {
 /** Causes that mean that nothing is there to answer. */
 const DEAD = ["refuse", "no-such-host", "unreachable", "service-not-found", "no-endpoints"];
 
+const EXEMPT_LATER =
+  "covers kube-system, which does no harm in the lab. On a real cluster exempt it with a namespaceSelector, as `hooklab export` does.";
+
 /** Examines every webhook on the cluster, from its configuration and by probes. It stores nothing. */
 export async function doctor(place: Place): Promise<DoctorReport> {
   const survey = await surveyOf(place);
@@ -40,17 +43,24 @@ export async function doctor(place: Place): Promise<DoctorReport> {
   );
   for (const [index, chart] of open.entries()) addOpinion(chart, opinions[index] as Opinion, survey);
 
-  const findings = charts.flatMap((chart) =>
-    symptomsOf(chart, survey).map((symptom) => toFinding(chart.patient, symptom)),
-  );
+  const findings = findUnregistered(survey);
+  const notes = [...survey.notes, ...charts.flatMap(noteIfUntested)];
+  for (const chart of charts) {
+    const { patient } = chart;
+    for (const symptom of symptomsOf(chart, survey)) {
+      if (symptom.cause === "kube-system-not-excluded" && isAsTheLabWroteIt(patient, place))
+        notes.push(`${patient.name} ${EXEMPT_LATER}`);
+      else findings.push(toFinding(patient, symptom));
+    }
+  }
   return {
-    findings: [...findUnregistered(survey), ...findings].sort((a, b) => a.severity.localeCompare(b.severity)),
+    findings: findings.sort((a, b) => a.severity.localeCompare(b.severity)),
     webhooks: charts.map(({ patient, probes }) => ({
       ...identify(patient),
       address: addressOf(patient),
       probes: probes.map((probe) => ({ ...probe, detail: scrub(probe.detail) })),
     })),
-    notes: [...survey.notes, ...charts.flatMap(noteIfUntested)],
+    notes,
   };
 }
 

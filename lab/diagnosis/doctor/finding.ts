@@ -35,7 +35,7 @@ export interface DoctorReport {
   /** Errors first. */
   findings: Finding[];
   webhooks: Examination[];
-  /** What could not be examined. */
+  /** What could not be examined, and advice on what is no fault here. */
   notes: string[];
 }
 

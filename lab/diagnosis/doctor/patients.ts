@@ -1,9 +1,12 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import type { HookKind } from "../../authoring/hook-spec.js";
+import { FIXED_TIMEOUT_SECONDS, reviewVersionOf } from "../../faults/forecast.js";
 import type { ClientConfig } from "../../registration/configurations.js";
+import { DEFINITIONS_PATH } from "../../registration/conversion.js";
 import { clientConfigOf, ofKind } from "../../registration/target.js";
+import { timeoutSecondsOf } from "../../runner/deadline.js";
 import { shellWord } from "../../system/shell.js";
-import { type AdmissionHook, DEFINITIONS_PATH, listAdmissionHooks, type Place } from "../registered.js";
+import { type AdmissionHook, listAdmissionHooks, type Place } from "../registered.js";
 
 /** A webhook of any kind, as the apiserver knows it. */
 export interface Patient {
@@ -24,9 +27,6 @@ export interface Ward {
   notes: string[];
 }
 
-// Fixed in the apiserver, for conversion and authentication.
-const FIXED_TIMEOUT_SECONDS = 30;
-
 export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
   const [hooks, listed] = await Promise.all([
     listAdmissionHooks(cluster),
@@ -43,14 +43,14 @@ export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
       clientConfig,
       timeoutSeconds,
       admission,
-      version: firstKnown(admissionReviewVersions),
+      version: reviewVersionOf(admissionReviewVersions),
     };
   });
   const converting = definitions.flatMap((definition): Patient[] => {
-    const { clientConfig, conversionReviewVersions = [] } = definition.spec.conversion?.webhook ?? {};
+    const { clientConfig, conversionReviewVersions } = definition.spec.conversion?.webhook ?? {};
     const configuration = definition.metadata?.name ?? "";
     const own = lab?.workspace.hooks.find((hook) => hook.kind === "converting" && hook.crd === configuration);
-    const version = firstKnown(conversionReviewVersions);
+    const version = reviewVersionOf(conversionReviewVersions);
     const about = {
       name: own?.name ?? configuration,
       kind: "converting",
@@ -66,7 +66,7 @@ export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
       const about = { name: hook.name, kind: hook.kind, clientConfig: clientConfigOf(target) };
       return hook.kind === "authenticating"
         ? { ...about, version: hook.version ?? "v1", timeoutSeconds: FIXED_TIMEOUT_SECONDS }
-        : { ...about, version: "v1", timeoutSeconds: hook.timeoutSeconds ?? 10 };
+        : { ...about, version: "v1", timeoutSeconds: timeoutSecondsOf(hook) };
     },
   );
   const notes = [
@@ -106,8 +106,4 @@ export function patchCommand(
     : ["crd", "/spec/conversion/webhook"];
   const patch = JSON.stringify([{ op: "add", path: `${parent}/${field}`, value }]);
   return kubectl(place, "patch", type, configuration, "--type=json", "-p", patch);
-}
-
-function firstKnown(versions: readonly string[]): Patient["version"] {
-  return versions.find((version) => version === "v1" || version === "v1beta1") ?? "v1";
 }

@@ -13,7 +13,7 @@ import {
   tokenReview,
 } from "../../testing/reviews.js";
 import { type Action, checkRules, spell } from "../matching.js";
-import { storageVersionOf } from "../registered.js";
+import { listOne, storageVersionOf } from "../registered.js";
 import type { Patient } from "./patients.js";
 import { labelsMeeting, type Sample, SUBRESOURCE_SAMPLES, sampleOf, sampleRank } from "./samples.js";
 import { type Survey, selectedNamespaces } from "./survey.js";
@@ -142,13 +142,7 @@ async function conversionQuestions(
     const review = conversionReview(objects, `${group}/${to}`, { version });
     return { about, isFair, review: { ...review, request: { ...review.request, uid: probeUid() } } };
   };
-  const listed = await place.cluster.request<{ items: KubeObject[] }>(
-    "GET",
-    `/apis/${group}/${from}/${names.plural}`,
-    {
-      query: { limit: "1" },
-    },
-  );
+  const listed = await listOne(place.cluster, definition, from);
   const stored = listed.ok ? listed.body.items : [];
   if (stored.length > 0) return [ask(`a stored ${names.kind} to convert to ${to}`, stored, true)];
   const namespace = scope === "Namespaced" ? place.namespace : undefined;

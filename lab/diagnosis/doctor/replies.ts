@@ -3,7 +3,7 @@ import { fieldsOf } from "../../authoring/json.js";
 import { type CallDescription, describeCall } from "../../calls/describe.js";
 import { parseJson } from "../../calls/redact.js";
 import type { WireReview } from "../../server/backend.js";
-import { type CauseName, explain, hasUnescapedSlash } from "../explain/explain.js";
+import { type CauseName, explain, handlerFailureIn, hasUnescapedSlash } from "../explain/explain.js";
 import type { Symptom } from "./finding.js";
 import type { Patient } from "./patients.js";
 import type { Question } from "./questions.js";
@@ -45,27 +45,17 @@ const PROBLEM_CAUSES: [RegExp, CauseName][] = [
   [/^converted object/, "conversion-invalid-object"],
 ];
 
-/** What hooklab's own servers say for a handler that failed. */
-const HANDLER_FAILURE = /the handler threw|failed open: /;
-
-export function describeAnswer(
-  { name, kind }: Patient,
-  { review }: Question,
-  answer: Answer,
-): CallDescription {
-  return describeCall({ hook: { name, kind, path: "" } as HookSpec, review: review as WireReview }, answer);
-}
-
 /** What the apiserver would hold against a reply. A denial is a good answer. */
 export function checkAnswer(patient: Patient, question: Question, answer: Answer): Symptom | undefined {
-  const call = describeAnswer(patient, question, answer);
+  const hook = { name: patient.name, kind: patient.kind, path: "" } as HookSpec;
+  const call = describeCall({ hook, review: question.review as WireReview }, answer);
   const symptom = checkHttp(answer, call) ?? checkShape(call) ?? checkHandler(call);
   if (!symptom) return undefined;
   const isOfContent =
-    /^(handler-crash|program-down|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
+    /^(handler-crash|hang|program-down|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
       symptom.cause,
     );
-  // hooklab's runner answers for a handler that hangs, just before the apiserver would give up.
+  // The lab answers for a program that hangs, just before the apiserver would give up.
   const isLastMoment = isOfContent && answer.ms > patient.timeoutSeconds * 1000 - 400;
   return {
     ...symptom,
@@ -113,13 +103,17 @@ function checkHandler({
 }: CallDescription): Symptom | undefined {
   const { response, status } = fieldsOf(reply);
   const said = [message, ...warnings].filter(Boolean).join("; ");
+  const known = handlerFailureIn(said);
   const hasFailed =
-    HANDLER_FAILURE.test(said) ||
+    known ||
     (decision === "denied" && Number(fieldsOf(fieldsOf(response).status).code) >= 500) ||
     (kind === "authenticating" && decision === "failed") ||
     Boolean(fieldsOf(status).evaluationError);
   if (hasFailed)
-    return { cause: "handler-crash", evidence: `the reply is well-formed, and reports a failure: ${said}` };
+    return {
+      cause: known ?? "handler-crash",
+      evidence: `the reply is well-formed, and reports a failure: ${said}`,
+    };
   const isSilent =
     decision === "denied" && response !== undefined && !("allowed" in fieldsOf(response)) && !message;
   return isSilent

@@ -1,13 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import type { V1RuleWithOperations } from "@kubernetes/client-node";
 import { closest } from "fastest-levenshtein";
-import type { Operation } from "../../authoring/hook-spec.js";
+import { isAdmissionSpec, type Operation } from "../../authoring/hook-spec.js";
 import type { ApiResource } from "../../cluster/discovery.js";
 import { NAME_LABEL } from "../../policy/match.js";
 import type { Webhook } from "../../registration/configurations.js";
 import { requiring } from "../../registration/guard.js";
+import { OWN_CONFIGURATION } from "../../registration/owner.js";
 import { ruleCovers } from "../../registration/rules.js";
 import { PLUGIN_NAMES } from "../counters.js";
 import { checkRules, checkSelector, type Labels } from "../matching.js";
+import type { Place } from "../registered.js";
 import type { Symptom } from "./finding.js";
 import { kubectl, type Patient, patchCommand } from "./patients.js";
 import { labelsMeeting } from "./samples.js";
@@ -105,10 +108,23 @@ export function findRisks(patient: Patient, survey: Survey, ownLabels?: Labels):
 export function locksOut({ admission }: Patient, survey: Survey): boolean {
   if (!admission || admission.webhook.failurePolicy === "Ignore") return false;
   const { webhook } = admission;
-  const hasWildcard = webhook.rules?.some(({ resources = [] }) =>
-    resources.some((name) => name.startsWith("*")),
+  const rules = webhook.rules?.filter(({ resources = [] }) => resources.some((name) => name.startsWith("*")));
+  return gates({ ...webhook, rules }, survey, "Pod", "kube-system");
+}
+
+/** Whether it is one of the lab's hooks on the lab's own cluster, selecting the namespaces that its code does. */
+export function isAsTheLabWroteIt(
+  { name, kind, configuration, admission }: Patient,
+  { lab }: Place,
+): boolean {
+  if (!lab?.controlPlane || configuration !== OWN_CONFIGURATION) return false;
+  const hook = lab.workspace.hooks
+    .filter(isAdmissionSpec)
+    .find((own) => own.name === name && own.kind === kind);
+  return (
+    hook !== undefined &&
+    isDeepStrictEqual(hook.namespaceSelector ?? {}, admission?.webhook.namespaceSelector)
   );
-  return Boolean(hasWildcard) && gates(webhook, survey, "Pod", "kube-system");
 }
 
 /** Whether the webhook is sure to be asked about such an object. A match condition might keep it out. */
@@ -150,10 +166,11 @@ function findUnknownResources(rule: V1RuleWithOperations, catalog: readonly ApiR
       catalog.find(({ resource }) => resource === nearest);
     const parts =
       subresource === "*" ? "" : `, with the subresources ${meant?.subresources.join(", ") || "(none)"}`;
+    const advice = ` The nearest resource is "${meant?.resource}" in group "${meant?.group}", version ${meant?.version}${parts}.`;
     return {
       cause: "unknown-resource",
       evidence: `A rule names "${spelling}" in the groups ${JSON.stringify(apiGroups)} and versions ${JSON.stringify(apiVersions)}. The cluster serves no such resource, so that never matches.`,
-      fix: `Correct the rule, or install the definition. The nearest resource is "${meant?.resource}" in group "${meant?.group}", version ${meant?.version}${parts}.`,
+      fix: `Correct the rule, or install the definition.${name === "*" ? "" : advice}`,
     };
   });
 }

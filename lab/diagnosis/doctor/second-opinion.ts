@@ -1,11 +1,12 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { createObject, PROBE_MANAGER } from "../../cluster/apply.js";
 import type { ClusterResponse } from "../../cluster/client.js";
+import { isAdmitted } from "../../trial/verdict.js";
 import { type Counters, followCounters } from "../counters.js";
 import { explain } from "../explain/explain.js";
 import { checkRules, spell } from "../matching.js";
-import { type AdmissionHook, storageVersionOf } from "../registered.js";
-import { blamedCondition, isAdmitted } from "../why/observer.js";
+import { type AdmissionHook, listOne, storageVersionOf } from "../registered.js";
+import { blamedCondition } from "../why/observer.js";
 import type { Probe, Symptom } from "./finding.js";
 import type { Patient } from "./patients.js";
 import { type Case, casesFor } from "./questions.js";
@@ -23,17 +24,10 @@ export async function askApiserver(patients: readonly Patient[], survey: Survey)
   const { cluster } = survey.place;
   const attempts = await Promise.all(
     patients.map(async ({ admission }) => {
-      const one =
-        admission &&
-        casesFor(admission.webhook, survey).find(
-          ({ operation, mayDryRun }) => operation === "CREATE" && mayDryRun,
-        );
-      return (
-        one && {
-          one,
-          response: await createObject(cluster, one.object, { dryRun: true, fieldManager: PROBE_MANAGER }),
-        }
-      );
+      const cases = admission ? casesFor(admission.webhook, survey) : [];
+      const one = cases.find(({ operation, mayDryRun }) => operation === "CREATE" && mayDryRun);
+      const options = { dryRun: true, fieldManager: PROBE_MANAGER };
+      return one && { one, response: await createObject(cluster, one.object, options) };
     }),
   );
   const change = attempts.some(Boolean) ? await followCounters(cluster, survey.counters)() : undefined;
@@ -81,15 +75,11 @@ function judgeDryRun(
 }
 
 async function readConverted(definition: V1CustomResourceDefinition, { place }: Survey): Promise<Opinion> {
-  const { group, names, versions } = definition.spec;
+  const { names, versions } = definition.spec;
   const other = versions.find(({ name, served }) => served && name !== storageVersionOf(definition));
   if (!other) return skipped("no other version is served");
   const about = `a read of ${names.plural} in ${other.name}`;
-  const { ok, body, message } = await place.cluster.request<{ items: unknown[] }>(
-    "GET",
-    `/apis/${group}/${other.name}/${names.plural}`,
-    { query: { limit: "1" } },
-  );
+  const { ok, body, message } = await listOne(place.cluster, definition, other.name);
   if (!ok) return message.includes("conversion webhook") ? failed(about, message) : skipped(message);
   // Not a pass: the apiserver's cache may hold what was converted long ago.
   return skipped(

@@ -1,3 +1,4 @@
+import { formatNote } from "../../faults/fault-text.js";
 import { colour, printable, printableBlock } from "../../output/terminal.js";
 import type { DoctorReport, Examination, Finding, Probe } from "./finding.js";
 
@@ -9,13 +10,17 @@ const MARKS: Record<Probe["result"], string> = {
 
 export function formatDoctor({ findings, webhooks, notes }: DoctorReport): string {
   const count = (size: number, noun: string): string => `${size || "No"} ${noun}${size === 1 ? "" : "s"}`;
+  const unregistered = findings
+    .filter(({ cause }) => cause === "not-registered")
+    .map(({ webhook, kind }) => ({ webhook, kind, address: "", probes: [] }));
+  const all = [...unregistered, ...webhooks];
   const summary =
-    webhooks.length === 0
+    all.length === 0
       ? "No webhook is registered."
-      : `${count(findings.length, "finding")} in ${count(webhooks.length, "webhook")}.`;
+      : `${count(findings.length, "finding")} in ${count(all.length, "webhook")}.`;
   return [
-    ...webhooks.map((examination) => formatExamination(examination, findings)),
-    [...notes.map((note) => `${colour.cyan("note:")} ${printable(note)}`), summary].join("\n"),
+    ...all.map((examination) => formatExamination(examination, findings)),
+    [...notes.map(formatNote), summary].join("\n"),
   ].join("\n\n");
 }
 
@@ -30,7 +35,7 @@ function formatExamination(
     result === "failed" && findings.some(({ evidence }) => evidence.includes(detail));
   const origin = [kind, configuration].filter(Boolean).join(", ");
   return [
-    `${colour.bold(printable(webhook))} ${colour.dim(printable(`(${origin})  ${address}`))}`,
+    `${colour.bold(printable(webhook))} ${colour.dim(printable(`(${origin})  ${address}`.trim()))}`,
     ...probes
       .filter((probe) => !isToldBelow(probe))
       .map(({ from, result, detail }) => `  ${MARKS[result]} from ${from}: ${printable(detail)}`),

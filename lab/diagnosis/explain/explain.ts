@@ -16,10 +16,20 @@ const ENTRIES = {
 
 export type CauseName = FaultName | keyof typeof ENTRIES;
 
+/** What hooklab's own servers put in a denial that stands in for a handler's answer. */
+const CRASHES = [
+  "the handler threw",
+  "the handler returned",
+  "the handler's process",
+  "the code could not be started",
+];
+const HANGS = ["the handler did not answer", "the handler kept its process busy"];
+const STAND_IN = [...CRASHES, ...HANGS].map(squeeze).join("|");
+
 /** Other words that the apiserver has for a fault. */
 const OTHER_SIGNATURES: Partial<Record<FaultName, string[]>> = {
-  "handler-crash": ["the handler threw"],
-  hang: ["Client.Timeout exceeded while awaiting headers"],
+  "handler-crash": CRASHES,
+  hang: ["Client.Timeout exceeded while awaiting headers", ...HANGS],
   "stalled-handshake": ["TLS handshake timeout", "Client.Timeout exceeded while awaiting headers"],
   "no-such-host": ["dial tcp: lookup "],
   "wrong-san": ["doesn't contain any IP SANs", "certificate is not valid for any names"],
@@ -43,13 +53,14 @@ const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
   // Only an admission webhook can stand in the way of its own repair.
   lockout: /conversionwebhook|internalservererror:"/,
   "missing-intermediate": /possiblybecauseof/,
-  denied: /withoutexplanation|thehandlerthrew/,
+  denied: new RegExp(`withoutexplanation|${STAND_IN}`),
 };
 
 /** A row of kubectl's events, a line of a Kubernetes log, or the message of an event in JSON or YAML. */
 const RECORD_START = /^(?=[ \t]{0,16}(?:(?:\S{1,64} +){0,2}(?:Warning|Normal) |[IWEF]\d{4} |"?message"?: ))/m;
 
-// These two are held against squeezed text.
+// These three are held against squeezed text.
+const DENIAL = new RegExp(`(deniedtherequest:(?:${STAND_IN})?).*`);
 const ERROR_START = /(?=failedcallingwebhook"|admissionwebhook"|conversionwebhookfor)/;
 const OF_ADMISSION = /webhook|internal(?:server)?error|resultedinerror|isinvalid:|authenticate/;
 
@@ -84,6 +95,13 @@ export function causeNamed(name: CauseName): Cause {
   return KNOWN.find((known) => known.name === name) as Cause;
 }
 
+/** How a handler failed, where a reply's message says that it did. */
+export function handlerFailureIn(message: string): "hang" | "handler-crash" | undefined {
+  const holds = (phrases: string[]): boolean => phrases.some((phrase) => message.includes(phrase));
+  if (holds(HANGS)) return "hang";
+  return holds([...CRASHES, "failed open: "]) ? "handler-crash" : undefined;
+}
+
 /** Whether a JSON Pointer looks like a prefixed key, such as `example.com/team`, pasted in as it is. */
 export function hasUnescapedSlash(path: string): boolean {
   return SLASH_IN_KEY.test(path);
@@ -100,7 +118,7 @@ function identify(text: string): Known[] {
 
 function identifyOne(error: string): Known[] {
   // A denial's message and the body of an HTTP 500 are the webhook's words, and may quote any other error.
-  const text = error.replace(/(deniedtherequest:(?:thehandlerthrew)?).*/, "$1");
+  const text = error.replace(DENIAL, "$1");
   const fitting = KNOWN.filter(
     ({ name, signatures }) =>
       signatures.some((signature) => matchesSignature({ signature }, text)) &&

@@ -1,3 +1,4 @@
+import { formatLabelled } from "../../faults/fault-text.js";
 import { isFaultName } from "../../faults/table.js";
 import { colour } from "../../output/terminal.js";
 import type { Cause } from "./cause.js";
@@ -9,12 +10,10 @@ export function formatCauses(causes: readonly Cause[]): string {
 }
 
 function formatCause({ name, summary, background, tell, fix }: Cause): string {
-  const line = (label: string, text: string): string => `  ${colour.dim(label.padEnd(6))} ${text}`;
-  return [
-    `${colour.bold(name)}: ${summary}`,
-    ...(background ? [line("cause", background)] : []),
-    line("tell", tell),
-    line("fix", fix),
-    ...(isFaultName(name) ? [line("see it", `hooklab fault ${name}`)] : []),
-  ].join("\n");
+  return `${colour.bold(name)}: ${summary}\n${formatLabelled([
+    ...(background ? [["cause", background]] : []),
+    ["tell", tell],
+    ["fix", fix],
+    ...(isFaultName(name) ? [["see it", `hooklab fault ${name}`]] : []),
+  ])}`;
 }

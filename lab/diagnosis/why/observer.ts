@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { ClusterClient, ClusterResponse } from "../../cluster/client.js";
+import { isAdmitted } from "../../trial/verdict.js";
 import type { CounterFeed, Counters } from "../counters.js";
 import type { AdmissionHook } from "../registered.js";
 import type { Sighting } from "./decide.js";
@@ -51,11 +52,6 @@ export function blamedCondition(message: string, { webhook }: AdmissionHook): nu
   return (webhook.matchConditions ?? []).findIndex(({ expression }) =>
     message.includes(`expression '${expression}' resulted in error`),
   );
-}
-
-/** The apiserver looks for an object of the same name only after admission. */
-export function isAdmitted({ ok, body }: ClusterResponse): boolean {
-  return ok || body.reason === "AlreadyExists";
 }
 
 export function isUnauthorized(message: string): boolean {

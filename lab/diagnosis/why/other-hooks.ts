@@ -1,24 +1,21 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import type { AuthorizingSpec, HookSpec } from "../../authoring/hook-spec.js";
 import { fieldsOf } from "../../authoring/json.js";
-import type { KubeObject } from "../../cluster/objects.js";
+import { DEFINITIONS_PATH } from "../../registration/conversion.js";
 import type { Call } from "../../server/backend.js";
 import type { TracedCall } from "../../server/dispatcher.js";
+import { isAbout } from "../../trial/trial.js";
 import { spell } from "../matching.js";
-import { DEFINITIONS_PATH, type Place, storageVersionOf } from "../registered.js";
+import { type Place, storageVersionOf } from "../registered.js";
 import type { HookAnswer } from "./decide.js";
 import type { PlannedRequest } from "./request.js";
 
 /** Whether a call that is no admission review is about this request. Such calls carry no mark. */
-export function concerns({ hook, review }: Call, { object, headers }: PlannedRequest): boolean {
-  const asked = fieldsOf(review.spec);
-  const sent = fieldsOf(object.spec);
-  if (hook.kind === "authenticating") return object.kind === "TokenReview" && asked.token === sent.token;
-  if (hook.kind === "authorizing") return [headers["impersonate-user"], sent.user].includes(asked.user ?? "");
-  const objects = hook.kind === "converting" ? (review.request?.objects as KubeObject[]) : [];
-  return objects.some(
-    ({ kind, metadata }) => kind === object.kind && metadata?.name === object.metadata?.name,
-  );
+export function concerns(call: Call, { object, headers }: PlannedRequest): boolean {
+  const user = headers["impersonate-user"];
+  const isOfUser =
+    call.hook.kind === "authorizing" && user !== undefined && fieldsOf(call.review.spec).user === user;
+  return isOfUser || isAbout(call, object);
 }
 
 /** Answers for the lab's authentication, authorization and conversion hooks. `calls` is absent with no dry run. */
@@ -62,7 +59,7 @@ export function answerForLabHooks(
 export async function answerForConversion(
   { cluster, lab }: Place,
   request: PlannedRequest,
-  isAdmitted: boolean,
+  ending: string | undefined,
   calls?: readonly TracedCall[],
 ): Promise<HookAnswer[]> {
   const { resource, operation } = request;
@@ -81,8 +78,11 @@ export async function answerForConversion(
   const reason = differs
     ? `the object is in ${resource.version} and is stored as ${storage}`
     : `the object is in the storage version, ${storage}`;
+  // A call that fails on the way, as in TLS, never arrives among `calls`.
+  if (ending?.includes("conversion webhook for"))
+    return [{ ...about, called: true, reason, basis: "apiserver", decision: "failed" }];
   if (!own || !calls) {
-    const isSure = isAdmitted || request.obstacle !== undefined || operation !== "CREATE";
+    const isSure = ending === undefined || operation !== "CREATE";
     const doubt = differs && !isSure ? "; not determined: whether the request gets that far" : "";
     return [{ ...about, called: doubt ? null : differs, reason: reason + doubt, basis: "reasoning" }];
   }

@@ -7,20 +7,14 @@ import { type Manifest, nameOf } from "../../cluster/objects.js";
 import { ADMISSION_KINDS, type AdmissionKind } from "../../registration/configurations.js";
 import type { Call } from "../../server/backend.js";
 import type { TracedCall } from "../../server/dispatcher.js";
-import { describeError, LabError } from "../../system/errors.js";
+import { errorAt, LabError } from "../../system/errors.js";
+import { isAdmitted } from "../../trial/verdict.js";
 import { Counters, followCounters } from "../counters.js";
 import { hintFor } from "../explain/explain.js";
 import { spell } from "../matching.js";
 import { type AdmissionHook, listAdmissionHooks, type Place, unregisteredHooks } from "../registered.js";
 import { decide, type HookAnswer, type Sighting } from "./decide.js";
-import {
-  blamedCondition,
-  blamedHook,
-  isAdmitted,
-  isUnauthorized,
-  type Observer,
-  watchCounters,
-} from "./observer.js";
+import { blamedCondition, blamedHook, isUnauthorized, type Observer, watchCounters } from "./observer.js";
 import { answerForConversion, answerForLabHooks, concerns } from "./other-hooks.js";
 import { bearsMark, type PlannedRequest, planRequest, type RequestChoice } from "./request.js";
 import { openWitnesses } from "./witness.js";
@@ -83,8 +77,7 @@ export async function why(place: Place, { manifests, ...choice }: WhyParams): Pr
       const report = await planRequest(place, object, choice, objects)
         .then((request) => examine({ place, hooks, catalog, offKinds, observer }, request))
         .catch((error) => {
-          const { message, fix } = describeError(error);
-          throw new LabError(`${file}:${line}: ${message}`, fix);
+          throw errorAt(`${file}:${line}`, error);
         });
       reports.push({ file, line, ...report });
     }
@@ -118,7 +111,7 @@ async function examine(survey: Survey, request: PlannedRequest): Promise<Omit<Wh
   const all = [
     ...others.filter(({ kind }) => kind !== "converting"),
     ...admission,
-    ...(await answerForConversion(place, request, run !== undefined && !ending, run?.calls)),
+    ...(await answerForConversion(place, request, ending, run?.calls)),
     ...others.filter(({ kind }) => kind === "converting"),
   ];
   const unregistered = unregisteredHooks(

@@ -7,6 +7,7 @@ import { caBundleOf } from "../../../pki/credentials.js";
 import { admissionReply, type Review } from "../../authoring/replies.js";
 import { allow, deny } from "../../authoring/verdicts.js";
 import type { KubeObject } from "../../cluster/objects.js";
+import { EVERYTHING } from "../../faults/effects/lockout.js";
 import {
   ADMISSION_KINDS,
   type AdmissionKind,
@@ -23,8 +24,6 @@ import type { AdmissionHook } from "../registered.js";
 import type { Sighting } from "./decide.js";
 import type { Observer } from "./observer.js";
 import { bearsMark, markCondition, sendDryRun } from "./request.js";
-
-const EVERYTHING = [{ apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] }];
 
 /**
  * Has the lab's own apiserver show its decisions, through passing webhooks that only record being called.

@@ -1,12 +1,17 @@
 import { caBundleOf } from "../../../pki/credentials.js";
 import { awaitBootstrap } from "../../cluster/bootstrap.js";
-import { configurationOf, configurationsPath } from "../../registration/configurations.js";
+import { configurationOf, configurationsPath, type Webhook } from "../../registration/configurations.js";
 import { settle } from "../../registration/settle.js";
 import { findFreePort } from "../../system/free-port.js";
 import type { StandingEffect } from "../effect.js";
 
 // It reads like any other product's, because a mystery drill must not be solved by the name.
 const NAME = "cluster-guard";
+
+/** Rules that match every request. */
+export const EVERYTHING: Webhook["rules"] = [
+  { apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] },
+];
 
 export const lockout: StandingEffect = async ({ lab, failurePolicy = "Fail" }) => {
   const { cluster } = lab;
@@ -17,7 +22,7 @@ export const lockout: StandingEffect = async ({ lab, failurePolicy = "Fail" }) =
     {
       name: "guard.example.com",
       clientConfig: { url, caBundle: caBundleOf(lab.authority) },
-      rules: [{ apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] }],
+      rules: EVERYTHING,
       failurePolicy,
       sideEffects: "None",
       admissionReviewVersions: ["v1"],

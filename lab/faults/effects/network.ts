@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import type { Socket } from "node:net";
 import type { HookSpec } from "../../authoring/hook-spec.js";
+import { timeoutSecondsOf } from "../../runner/deadline.js";
 import type { Reply } from "../../server/backend.js";
 import type { Exchange } from "../../server/dispatcher.js";
 import type { CallEffect, EffectContext, StandingEffect, Undo } from "../effect.js";
@@ -8,15 +9,14 @@ import { reregister } from "../registration.js";
 
 const USUAL_DELAY_MS = 2000;
 const SHARE_OF_TIMEOUT = 0.6;
-const DEFAULT_TIMEOUT_SECONDS = 10;
 
 // As a template leaves it when the release name is empty. For the leading hyphen, resolvers fail it
 // without asking a server, so the error is the same offline and behind DNS that invents answers.
 const UNKNOWN_HOST = "-webhook.hooklab.invalid";
 
 /** Unless given, short enough that the call still succeeds. */
-export function delayFor({ timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: HookSpec, delayMs?: number): number {
-  return delayMs ?? Math.min(USUAL_DELAY_MS, timeoutSeconds * 1000 * SHARE_OF_TIMEOUT);
+export function delayFor(hook: HookSpec, delayMs?: number): number {
+  return delayMs ?? Math.min(USUAL_DELAY_MS, timeoutSecondsOf(hook) * 1000 * SHARE_OF_TIMEOUT);
 }
 
 export const latency: CallEffect = (exchange, next, { cleared, delayMs }) =>
