@@ -1,4 +1,5 @@
 import type { FastifyReply } from "fastify";
+import { isNestedDeeperThan, NESTING_LIMIT } from "../authoring/json.js";
 import { describeCall } from "../calls/describe.js";
 import { rememberSecrets } from "../calls/secrets.js";
 import { PROBE_MANAGER } from "../cluster/apply.js";
@@ -35,9 +36,6 @@ export interface Trace {
 }
 
 const NO_REPLY: Reply = { status: 0, body: "" };
-
-// Far beyond any real object, and well short of what would overflow the stack of a recursive walk.
-const NESTING_LIMIT = 500;
 
 /** The way of one call in the lab: through the interceptors to the backend, then into the event stream. */
 export class Dispatcher {
@@ -125,9 +123,4 @@ function failedReply(error: unknown): Reply {
     headers: { "content-type": "text/plain; charset=utf-8" },
     failure: { message },
   };
-}
-
-function isNestedDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((member) => isNestedDeeperThan(member, levels - 1));
 }
