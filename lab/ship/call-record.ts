@@ -64,10 +64,7 @@ export class CallRecord {
     const message = failure?.message ?? outcome.message;
     // A caller is told why it was denied, but never why its token was rejected.
     if (message && (this.detail === "reasons" || decision === "failed" || decision === "rejected")) {
-      // Only the handler's own words can quote a secret, so most calls skip the search.
-      rememberSecrets(call.review);
-      entry.message = scrub(message);
-      entry.stack = failure?.stack && scrub(failure.stack);
+      Object.assign(entry, withoutSecrets(call, message, failure?.stack));
     }
     if (this.#batch.push(entry) === 1) setTimeout(() => this.flush(), BATCH_MS);
   }
@@ -77,5 +74,16 @@ export class CallRecord {
     this.#batch = [];
     for (const { hook, kind, decision, ms } of batch) this.metrics.countCall(hook, kind, decision, ms);
     writeEntries(this.detail === "failures" ? batch.filter(({ level }) => level === "error") : batch);
+  }
+}
+
+/** Only the handler's own words can quote a secret, so most calls skip this search. */
+function withoutSecrets({ review }: Call, message: string, stack: string | undefined): Failure {
+  try {
+    rememberSecrets(review);
+    return { message: scrub(message), stack: stack && scrub(stack) };
+  } catch {
+    // Thrown on, this would turn a denial into an HTTP 500, which `failurePolicy: Ignore` admits.
+    return { message: "The message is withheld: the review is nested too deeply to search for secrets." };
   }
 }

@@ -33,8 +33,8 @@ export function inspectFile(path: string | undefined, options: { ca?: string; ho
 /** Reads PEM, or PEM in base64 as a caBundle holds it. */
 export function readCertificates(file: string): X509Certificate[] {
   const text = readText(file);
-  const isPem = text.includes("-----BEGIN");
-  const pem = isPem ? text : Buffer.from(text, "base64").toString();
+  // Node decodes any text, and would find one of a manifest's certificates by chance.
+  const pem = /^[\w+/=\s"']*$/.test(text) ? Buffer.from(text, "base64").toString() : text;
   const certificates = parseCertificates(pem);
   const blocks = pem.split("-----BEGIN CERTIFICATE-----").length - 1;
   if (certificates.length > 0 && certificates.length === blocks) return certificates;

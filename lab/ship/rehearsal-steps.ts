@@ -80,7 +80,10 @@ export async function routeToBundle(
     spec: { type: "ExternalName", externalName: "127.0.0.1" },
   });
   const targets = targetsAt(fileConfiguredHooks(plan), `https://127.0.0.1:${port}`, authority.cert);
-  await plane.configure(apiserverSettingsFor(targets, { directory: plane.directory, forLab: true }));
+  const authorizationVersion = (await plane.minorVersion()) < 32 ? "v1beta1" : "v1";
+  await plane.configure(
+    apiserverSettingsFor(targets, { directory: plane.directory, forLab: true, authorizationVersion }),
+  );
 }
 
 /** Has the apiserver call a path that no hook has, so that the proof needs no example and runs no handler. */

@@ -50,6 +50,8 @@ export function withServingOptions(command: Command): Command {
 }
 
 export async function serveHooks(hooks: Hook[], options: ServingOptions): Promise<void> {
+  // A full disk or a lost reader costs log lines. It must not end a webhook that the cluster depends on.
+  process.stdout.removeAllListeners("error").on("error", () => {});
   const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined;
   const drainDelayMs = parseDuration(options.drainDelay ?? `${inPod ? DRAIN_DELAY_SECONDS : 0}s`);
   const server = await startProductionServer(hooks, {

@@ -82,9 +82,11 @@ it.each([
   [["issue", "hook", "--via-csr", "--dir=."], ". holds a CA of its own"],
   [["inspect"], "There is no .hooklab/pki here."],
   [["inspect", "notes.txt"], "notes.txt holds no PEM certificate."],
+  [["inspect", "secret.yaml"], "secret.yaml holds no PEM certificate."],
   [["inspect", "cut.crt"], "cut.crt holds a certificate that is cut short or damaged."],
 ])("refuses %j", async (args, message) => {
   const cwd = folderWith({
+    "secret.yaml": `data:\n  some: ${btoa((await createAuthority()).cert)}\n`,
     "ca.crt": "mine",
     "notes.txt": "hello",
     "cut.crt": "-----BEGIN CERTIFICATE-----\nMIIB",

@@ -75,6 +75,7 @@ describe("a running server", () => {
       .poll(() => server.logs("call"))
       .toMatchObject([
         {
+          time: expect.toSatisfy((time) => new Date(time).toISOString() === time),
           level: "info",
           hook: "check.test.local",
           operation: "CREATE",
@@ -115,6 +116,14 @@ describe("a running server", () => {
         stack: expect.stringContaining("webhook.ts:8"),
       });
     expect(server.output()).not.toContain("correct-horse");
+  });
+
+  it("denies an object too deep to copy, and refuses one past 7 MiB", async () => {
+    const withSpec = (spec) => JSON.stringify(named("odd", { spec: "?" })).replace('"?"', spec);
+    const deep = await server.send("/label", withSpec("[".repeat(200_000) + "]".repeat(200_000)));
+    expect([deep.status, responseOf(deep).allowed]).toEqual([200, false]);
+    const headers = { "content-length": 7 * 2 ** 20 + 1 };
+    expect((await server.send("/label", "{", { headers })).status).toBe(413);
   });
 
   it("outlives a promise that nobody awaited", async () => {
@@ -180,6 +189,16 @@ it("drains on SIGTERM: unready at once, no call lost, and no wait for idle conne
   expect((await server.child).exitCode).toBe(0);
   expect(server.logs("stopped")).toMatchObject([{ cutConnections: 0 }]);
   expect(server.logs("call")).toHaveLength(load.answered + 1);
+});
+
+it("serves on when its log can no longer be written", async () => {
+  const server = await serve({});
+  server.child.stdout.destroy();
+  // A refusal is logged at once.
+  for (const _ of [1, 2, 3]) expect((await server.send("/check", {})).status).toBe(400);
+  expect(responseOf(await server.send("/check", named("fine"))).allowed).toBe(true);
+  server.child.kill("SIGTERM");
+  expect((await server.child).exitCode).toBe(0);
 });
 
 it("logs the text of denials on request, and fails open on request", async () => {

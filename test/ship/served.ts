@@ -61,7 +61,7 @@ export async function startServer(args, { cwd, leaf } = {}) {
       outgoing
         .on("error", reject)
         .setHeader("content-type", "application/json")
-        .end(body && JSON.stringify(body));
+        .end(typeof body === "object" ? JSON.stringify(body) : body);
     });
   return { child, url, secret, logs, send, output: () => output };
 }
