@@ -13,7 +13,7 @@ import type { LoadProblem } from "./protocol.js";
 import type { Sources } from "./sources.js";
 import { mergeSaves, type NoticedSave } from "./watch.js";
 import type { LoadResult, WorkerProcess } from "./worker-process.js";
-import { Workers } from "./workers.js";
+import { MOST_SPARES, Workers } from "./workers.js";
 
 // Ending the old process and starting a spare wait this long, to leave the cores to the first decisions.
 const HOUSEKEEPING_DELAY_MS = 40;
@@ -111,6 +111,7 @@ export class Runner implements Backend {
     // Saves that come while the worker warms up join this one, so a burst loads once.
     const worker = this.#workers.take(this.#reusableGraph());
     this.#awaited = worker;
+    this.#keepHouse();
     const isUsable = await within(LOAD_TIMEOUT_MS, worker.prepared, undefined);
     if (isUsable === undefined) this.#workers.stopPreloading();
     if (this.#awaited !== worker) return worker.stop();
@@ -181,7 +182,10 @@ export class Runner implements Backend {
     clearTimeout(this.#housekeeping);
     this.#housekeeping = setTimeout(() => {
       void this.#follow();
-      if (!this.#awaited && !this.#attempt?.isAlive) this.#workers.warm(this.#reusableGraph());
+      if (this.#attempt?.isAlive) return;
+      // While a save waits for its worker, more are likely to follow. One more warming leaves that worker a core.
+      this.#workers.warm(this.#reusableGraph(), this.#awaited ? 1 : MOST_SPARES);
+      this.#workers.noteSave(this.#unserved?.files ?? []);
     }, afterMs);
   }
 

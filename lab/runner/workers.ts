@@ -10,6 +10,8 @@ type HeadStart = Pick<WorkerSetup, "rehearse" | "preload">;
 // is ready, save each of them some 50 MiB beside a large package.
 const SMALL_HEAP = ["--max-semi-space-size=1", "--expose-gc"];
 
+export const MOST_SPARES = 2;
+
 /** Starts every worker, keeps spares warm, and ends them all. */
 export class Workers {
   #preload: WorkerSetup["preload"] = "native";
@@ -27,7 +29,7 @@ export class Workers {
    * Has spares rehearse `graph`, up to `most`. A second one takes the save that comes while the first is
    * being replaced. Beside packages it would take too much memory.
    */
-  warm(graph: Graph, most = 2): void {
+  warm(graph: Graph, most = MOST_SPARES): void {
     const wanted = importsPackages(graph) ? 1 : most;
     this.#dropSpares((spare) => !spare.isAlive);
     while (!this.#closed && this.#spares.length < wanted) {

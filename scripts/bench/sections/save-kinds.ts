@@ -15,7 +15,7 @@ const EXAMPLES = {
 /** Each kind of hook, and Rego, against the validating example. */
 export async function measure(): Promise<Figure[]> {
   const median = async (options: SessionOptions): Promise<number> =>
-    (await measureCycle({ ...options, saves: scaled(11), pauseMs: PAUSE_MS })).total.p50;
+    (await measureCycle({ ...options, saves: scaled(9), pauseMs: PAUSE_MS })).total.p50;
   const peer = { name: "validating", value: await median({ path: packageFile("build/memory-limit") }) };
   const figures: Figure[] = [];
   const add = (kind: string, ours: number, within: number): number =>

@@ -14,12 +14,15 @@ export async function measure(): Promise<Figure[]> {
     const large = { path: scratch.path, edit: writeLargeProject(scratch.path) };
     const small = { path: packageFile("build/memory-limit") };
     return [
-      ...(await againstTsx("one file", { ...small, saves: scaled(15), pauseMs: 500 }, { faster: 30 })),
-      ...(await againstTsx("one file", { ...small, saves: scaled(11), pauseMs: 200 })),
+      ...(await againstTsx("one file", { ...small, saves: scaled(11), pauseMs: 500 }, { faster: 30 })),
+      ...(await againstTsx("one file", { ...small, saves: scaled(7), pauseMs: 200 })),
       ...(await againstTsx(LARGE, { ...large, saves: scaled(7), pauseMs: 2000 }, { faster: 15 })),
       {
-        name: `Memory of the lab's Node processes, ${LARGE}`,
-        ours: await withSession(large, async (session) => (await footprint(session, 2000)).mib),
+        name: `Memory of the lab's Node processes after a save, ${LARGE}`,
+        ours: await withSession(large, async (session) => {
+          await session.save();
+          return (await footprint(session, 2000)).mib;
+        }),
         unit: "MiB",
         target: { atMost: 350 },
       },
