@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import fastify from "fastify";
-import { answer, type Review } from "../authoring/answer.js";
+import { answerJson } from "../authoring/answer.js";
 import { collectHooks } from "../authoring/collect.js";
 
 const [file = ""] = process.argv.slice(2);
@@ -10,6 +10,6 @@ const { PORT, TLS_CERT_FILE = "", TLS_KEY_FILE = "" } = process.env;
 
 const app = fastify({ https: { cert: readFileSync(TLS_CERT_FILE), key: readFileSync(TLS_KEY_FILE) } });
 for (const hook of collectHooks(await import(pathToFileURL(file).href), file)) {
-  app.post<{ Body: Review }>(hook.path, async ({ body }) => (await answer(hook, body)).review);
+  app.post(hook.path, async ({ body }) => (await answerJson(hook, JSON.stringify(body))).review);
 }
 await app.listen({ host: "127.0.0.1", port: Number(PORT) });
