@@ -61,7 +61,7 @@ async function dev(paths: string[], options: DevOptions): Promise<void> {
     const text = formatEvent(event);
     if (text) print(text);
   });
-  const backends = (): ReturnType<typeof backendsFrom> => backendsFrom(paths, options);
+  const backends = await backendsFrom(paths, options);
   const lab = await openLab({
     directory: ".",
     backends,

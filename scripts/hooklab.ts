@@ -13,6 +13,7 @@ const program = new Command("hooklab")
   .description("A lab for Kubernetes webhooks. Start with: hooklab init && hooklab dev")
   .version(require("hooklab/package.json").version)
   .enablePositionalOptions()
+  .showHelpAfterError("  See the options and examples with --help.")
   .exitOverride();
 
 // A reader such as `head` may leave early.

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { runKubectl } from "../lab/control/kubectl.js";
+import { withExamples } from "./support/options.js";
 
 export function define(command: Command): void {
   command
@@ -10,4 +11,5 @@ export function define(command: Command): void {
     .action(async (args: string[]) => {
       process.exitCode = await runKubectl(args);
     });
+  withExamples(command, "hooklab kubectl get pods -A", "hooklab kubectl --token TOKEN auth whoami");
 }

@@ -34,18 +34,27 @@ export function define(command: Command): void {
       const [name] = target.processedArgs;
       await action(folder, name === undefined ? folder.current : exerciseNamed(name), options);
     });
-  const subcommand = (name: string, summary: string): Command => command.command(name).description(summary);
+  const subcommand = (name: string, summary: string, example: string): Command =>
+    withExamples(command.command(name).description(summary), `hooklab learn ${name} ${example}`);
 
   run(command.argument(...NAME), learn)
     .option("--port <port>", "where hooks are served; 0 takes a free port (default: 8443 if free)", port)
     .option("--no-dashboard", "do not serve the dashboard");
-  run(subcommand("list", "show the exercises and your progress"), list);
-  run(subcommand("check", "check an exercise once").argument(...NAME), check);
-  run(subcommand("hint", "reveal one more hint").argument(...NAME), hint);
-  run(subcommand("reset", "start an exercise again, keeping a copy of your work").argument(...NAME), reset);
-  run(subcommand("solution", "print a solution; your files stay as they are").argument(...NAME), solution);
-  run(subcommand("report", "print your lab notebook in Markdown"), report);
-  subcommand("verify", "prove that starters and cheats fail and solutions pass")
+  run(subcommand("list", "show the exercises and your progress", "--json"), list);
+  run(subcommand("check", "check an exercise once", "7").argument(...NAME), check);
+  run(subcommand("hint", "reveal one more hint", "json-patch").argument(...NAME), hint);
+  run(
+    subcommand("reset", "start an exercise again, keeping a copy of your work", "09-json-patch").argument(
+      ...NAME,
+    ),
+    reset,
+  );
+  run(
+    subcommand("solution", "print a solution; your files stay as they are", "9").argument(...NAME),
+    solution,
+  );
+  run(subcommand("report", "print your lab notebook in Markdown", "> notebook.md"), report);
+  subcommand("verify", "prove that starters and cheats fail and solutions pass", "7 8")
     .argument("[names...]", "exercises (default: all)")
     .option("--json", "print JSON")
     .action((names: string[], _options, self: Command) => verify(names, self.optsWithGlobals()));

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { askLab, isLabsContext } from "../lab/control/client.js";
 import { readManifests } from "../lab/manifests/read.js";
 import { print, printJson } from "../lab/output/terminal.js";
@@ -17,6 +17,7 @@ export function define(command: Command): void {
   command
     .argument("<file...>", "manifests, folders of them, or - for standard input")
     .option("-n, --namespace <name>", "for objects that name none")
+    .addOption(new Option("-f, --filename", "changes nothing; for hands that are used to kubectl").hideHelp())
     .option("--context <name>", "try them on this cluster of your kubeconfig")
     .option("--json", "print the results as JSON")
     .action(async (files: string[], options: TryOptions) => {

@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { readlinkSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { parseExactly, stringifyExactly } from "../authoring/large-integers.js";
 import { LabError } from "../system/errors.js";
-import { findStateDirectory } from "../system/state-directory.js";
+import { shellWord } from "../system/shell.js";
+import { findStateDirectory, STATE_FOLDER } from "../system/state-directory.js";
 import type { ControlMethods } from "./methods.js";
 import { type ControlMessage, SOCKET_LINK } from "./protocol.js";
 
@@ -23,12 +24,7 @@ export async function askLab<Name extends keyof ControlMethods>(
 ): Promise<Awaited<ReturnType<ControlMethods[Name]>>> {
   const stateDirectory = findStateDirectory(directory, SOCKET_LINK);
   const socket = stateDirectory === undefined ? undefined : await dialLab(stateDirectory);
-  if (!socket) {
-    throw new LabError(
-      "No lab is running in this folder or above it.",
-      "Start one with `hooklab dev`, and run this command in the same folder.",
-    );
-  }
+  if (!socket) throw noLab(directory);
   const stopped = new LabError("The lab stopped before it answered.", "See what `hooklab dev` printed last.");
   return new Promise<Awaited<ReturnType<ControlMethods[Name]>>>((resolve, reject) => {
     socket.on("close", () => reject(stopped)).write(`${stringifyExactly({ method, params })}\n`);
@@ -60,4 +56,16 @@ export async function dialLab(stateDirectory: string): Promise<Socket | undefine
   } catch {
     return undefined;
   }
+}
+
+function noLab(directory: string): LabError {
+  const below = readdirSync(directory).find((name) =>
+    existsSync(join(directory, name, STATE_FOLDER, SOCKET_LINK)),
+  );
+  return new LabError(
+    "No lab is running in this folder or above it.",
+    below
+      ? `One is running below: cd ${shellWord(below)}`
+      : "Start one with `hooklab dev`, and run this command in the same folder.",
+  );
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { ApiserverSettings } from "../cluster/control-plane.js";
+import type { ApiserverSettings, ControlPlane } from "../cluster/control-plane.js";
 import { kubeconfigFor } from "../cluster/kubeconfig.js";
 import { formatYaml } from "../manifests/yaml.js";
 import { LabError } from "../system/errors.js";
@@ -29,6 +29,15 @@ export function apiserverSettingsFor(
     files: Object.assign({}, ...parts.map(({ files }) => files)),
     flags: parts.flatMap(({ flags }) => flags),
   };
+}
+
+/** Points a lab's apiserver at these hooks, restarting it if they have changed. Says whether it did. */
+export async function configureApiserver(plane: ControlPlane, targets: readonly Target[]): Promise<boolean> {
+  const needsBeta = ofKind(targets, "authorizing").length > 0 && (await plane.minorVersion()) < 32;
+  const authorizationVersion = needsBeta ? "v1beta1" : "v1";
+  return plane.configure(
+    apiserverSettingsFor(targets, { directory: plane.directory, forLab: true, authorizationVersion }),
+  );
 }
 
 function authenticationSettings(
@@ -84,13 +93,15 @@ function authorizationSettings(targets: readonly Target[], options: SettingsOpti
     ...webhooks,
     { type: "RBAC", name: "rbac" },
   ];
-  files["authorization.yaml"] = formatYaml([
-    {
-      apiVersion: `apiserver.config.k8s.io/${authorizationVersion}`,
-      kind: "AuthorizationConfiguration",
-      authorizers,
-    },
-  ]);
+  files["authorization.yaml"] = "# Before Kubernetes 1.32, the version is v1beta1.\n".concat(
+    formatYaml([
+      {
+        apiVersion: `apiserver.config.k8s.io/${authorizationVersion}`,
+        kind: "AuthorizationConfiguration",
+        authorizers,
+      },
+    ]),
+  );
   return { files, flags: [`--authorization-config=${posix.join(directory, "authorization.yaml")}`] };
 }
 

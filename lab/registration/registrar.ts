@@ -6,7 +6,7 @@ import type { EventStream } from "../session/events.js";
 import { LabError } from "../system/errors.js";
 import { serialQueue } from "../system/serial-queue.js";
 import { type AdmissionOptions, registerAdmission } from "./admission.js";
-import { apiserverSettingsFor } from "./apiserver-settings.js";
+import { configureApiserver } from "./apiserver-settings.js";
 import { storeConversion } from "./conversion.js";
 import { clientConfigOf, ofKind, type Target, targetsAt } from "./target.js";
 
@@ -85,14 +85,7 @@ export class Registrar {
   async #configureApiserver(targets: Target[]): Promise<void> {
     const { controlPlane, events } = this.options;
     if (!controlPlane) return refuseClusterWide(targets);
-    const needsVersion = ofKind(targets, "authorizing").length > 0;
-    const authorizationVersion = needsVersion && (await controlPlane.minorVersion()) < 32 ? "v1beta1" : "v1";
-    const settings = apiserverSettingsFor(targets, {
-      directory: controlPlane.directory,
-      forLab: true,
-      authorizationVersion,
-    });
-    if (!(await controlPlane.configure(settings))) return;
+    if (!(await configureApiserver(controlPlane, targets))) return;
     const remarks = [
       this.#hasServed && RESTART_REMARK,
       ofKind(targets, "authenticating").length > 0 && TOKEN_CACHE_REMARK,

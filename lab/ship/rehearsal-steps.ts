@@ -7,7 +7,7 @@ import type { ControlPlane } from "../cluster/control-plane.js";
 import { discoverResources } from "../cluster/discovery.js";
 import { type KubeObject, nameOf } from "../cluster/objects.js";
 import { parseYaml } from "../manifests/yaml.js";
-import { apiserverSettingsFor } from "../registration/apiserver-settings.js";
+import { configureApiserver } from "../registration/apiserver-settings.js";
 import { storeConversion } from "../registration/conversion.js";
 import { rulesOf } from "../registration/rules.js";
 import { probeThrough, settle } from "../registration/settle.js";
@@ -80,10 +80,7 @@ export async function routeToBundle(
     spec: { type: "ExternalName", externalName: "127.0.0.1" },
   });
   const targets = targetsAt(fileConfiguredHooks(plan), `https://127.0.0.1:${port}`, authority.cert);
-  const authorizationVersion = (await plane.minorVersion()) < 32 ? "v1beta1" : "v1";
-  await plane.configure(
-    apiserverSettingsFor(targets, { directory: plane.directory, forLab: true, authorizationVersion }),
-  );
+  await configureApiserver(plane, targets);
 }
 
 /** Has the apiserver call a path that no hook has, so that the proof needs no example and runs no handler. */

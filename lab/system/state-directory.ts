@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
-const STATE_FOLDER = ".hooklab";
+export const STATE_FOLDER = ".hooklab";
 
 /** Makes `<directory>/.hooklab`, private and ignored by git, and returns its path. */
 export function ensureStateDirectory(directory: string): string {

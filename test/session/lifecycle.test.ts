@@ -73,6 +73,13 @@ test("an apiserver that cannot start is quoted, and etcd does not stay", async (
   await expect.poll(() => leftIn(env)).toEqual([]);
 });
 
+test("a folder with no webhook is refused before anything is installed or written", async () => {
+  const [cwd, cache] = [folderWith(), folderWith()];
+  const { exitCode, stderr } = await hooklab(["dev"], { cwd, env: { XDG_CACHE_HOME: cache } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("hooklab init")]);
+  expect([readdirSync(cwd), readdirSync(cache)]).toEqual([[], []]);
+});
+
 test("a port that was asked for and is taken is an error", async () => {
   const taken = createServer().listen(0, "127.0.0.1");
   onTestFinished(() => void taken.close());
