@@ -19,6 +19,8 @@ export interface Problem {
 const SYSTEM_FIXES: Record<string, string> = {
   ENOSPC: "Free some space on that disk, and try again.",
   EACCES: "Check the permissions, or work in a folder of your own.",
+  EPERM:
+    "It may be another user's, as after a run with sudo. Take it over with chown, or work in another folder.",
   EROFS: "Work in a folder that can be written.",
   EMFILE: "Raise the limit on open files with `ulimit -n`.",
 };
