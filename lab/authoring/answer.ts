@@ -27,11 +27,6 @@ export interface Failure {
 
 type Source = string | Buffer;
 
-/** `answerJson` for a server that has only the parsed review. */
-export function answer(hook: Hook, review: Review): ReturnType<typeof answerJson> {
-  return answerJson(hook, JSON.stringify(review), { review });
-}
-
 /**
  * Runs the handler and completes its reply. A handler that fails gets a reply of its own.
  * It goes from wire text to wire text, which keeps integers beyond 2^53 exact. Pass `review` if the text is already parsed.
@@ -78,7 +73,12 @@ function run(hook: Hook, request: JsonObject): unknown {
 }
 
 function admissionRequest(review: Review): JsonObject {
-  return { object: null, oldObject: null, dryRun: false, ...review.request };
+  // A spread that stands alone is a fast clone, and `serve` does this for every call.
+  const request: JsonObject = { ...review.request };
+  request.object ??= null;
+  request.oldObject ??= null;
+  request.dryRun ??= false;
+  return request;
 }
 
 async function mutate(hook: Hook, review: Review, source: Source): Promise<object> {

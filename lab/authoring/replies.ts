@@ -29,7 +29,7 @@ export function admissionReply(review: Review, verdict: Allow | Deny, patch?: st
   if (verdict.warnings?.length)
     response.warnings = verdict.warnings.map((text) => text.replace(/\p{Cc}+/gu, " "));
   if (verdict.auditAnnotations) response.auditAnnotations = verdict.auditAnnotations;
-  return replyTo(review, { response });
+  return { apiVersion: review.apiVersion, kind: review.kind, response };
 }
 
 export function authenticationReply(review: Review, verdict: Authenticated | Deny): object {

@@ -26,9 +26,13 @@ const LONGEST_RECORD = 64 * 2 ** 20;
 export function findLogFiles(directory: string): string[] {
   const state = findStateDirectory(directory, LOG_FILE) ?? findStateDirectory(directory, OLDER_LOG_FILE);
   if (state) return [OLDER_LOG_FILE, LOG_FILE].map((name) => join(state, name)).filter(existsSync);
-  throw new LabError(
-    `There is no call log in ${directory} or above it.`,
-    "Run hooklab dev here and send it some requests, or name a log with --log FILE.",
+  throw nothingRecorded(`There is no call log in ${directory} or above it.`);
+}
+
+export function nothingRecorded(message: string): LabError {
+  return new LabError(
+    message,
+    "While hooklab dev runs, send one with hooklab try FILE or hooklab kubectl. The examples that dev tries by itself are not recorded.",
   );
 }
 

@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type CallFilter, DECISIONS, selectCalls } from "../../lab/calls/filter.js";
-import { findLogFiles, readCalls } from "../../lab/calls/read-log.js";
+import { findLogFiles, nothingRecorded, readCalls } from "../../lab/calls/read-log.js";
 import { printable } from "../../lab/output/terminal.js";
 import type { CallEvent } from "../../lab/session/events.js";
 import { parseDuration } from "../../lab/system/duration.js";
+import { LabError } from "../../lab/system/errors.js";
 import { wholeNumber } from "./options.js";
 
 export interface LogOptions extends CallFilter {
@@ -46,6 +47,16 @@ export function chosenCalls(options: LogOptions): AsyncGenerator<CallEvent> {
 export function rereadCalls(options: LogOptions): AsyncIterable<CallEvent> | [] {
   const files = options.log ?? findLogFiles(process.cwd());
   return files.every((file) => statSync(file).isFile()) ? selectCalls(readCalls({ files }), options) : [];
+}
+
+/** Why `chosenCalls` gave nothing. */
+export async function explainNoCalls({ log }: LogOptions): Promise<LabError> {
+  for await (const _ of rereadCalls({ log })) {
+    return new LabError("No recorded call matches.", "List them with: hooklab calls");
+  }
+  return log
+    ? new LabError(`No call in ${log.join(", ")} matches.`)
+    : nothingRecorded("No call is recorded yet.");
 }
 
 /** As `print`, but waits for a slow reader, so that a long listing does not pile up in memory. */
