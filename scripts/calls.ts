@@ -3,8 +3,13 @@ import { formatFixture, saveFixture } from "../lab/calls/fixture.js";
 import { formatCall } from "../lab/output/event-text.js";
 import { colour, print, printable, printableBlock, printJson } from "../lab/output/terminal.js";
 import type { CallEvent } from "../lab/session/events.js";
-import { LabError } from "../lab/system/errors.js";
-import { addLogOptions, chosenCalls, type LogOptions, printStreaming } from "./support/log-options.js";
+import {
+  addLogOptions,
+  chosenCalls,
+  explainNoCalls,
+  type LogOptions,
+  printStreaming,
+} from "./support/log-options.js";
 import { wholeNumber, withExamples } from "./support/options.js";
 
 interface Options extends LogOptions {
@@ -39,7 +44,9 @@ async function list(options: Options): Promise<void> {
     isEmpty = false;
     await printStreaming(options.json ? JSON.stringify(call) : formatListedCall(call));
   }
-  if (isEmpty && !options.json) print("No recorded call matches.");
+  if (!isEmpty || options.json) return;
+  const { message, fix = "" } = await explainNoCalls(options);
+  print(printable(`${message} ${fix}`.trim()));
 }
 
 /** As `dev` showed it, after the local time. */
@@ -59,5 +66,5 @@ async function showOne(options: Options): Promise<void> {
     if (call.redacted) print("Its request has [redacted] where secrets were. Put test values there.");
     return;
   }
-  throw new LabError("No recorded call matches.", "List them with: hooklab calls");
+  throw await explainNoCalls(options);
 }

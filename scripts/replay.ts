@@ -9,6 +9,7 @@ import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/
 import {
   addLogOptions,
   chosenCalls,
+  explainNoCalls,
   type LogOptions,
   printStreaming,
   rereadCalls,
@@ -70,7 +71,7 @@ async function replay(paths: string[], options: Options): Promise<void> {
     await closeBackends(backends);
   }
   const { calls: total, skipped, changed } = tally.counts;
-  if (total === 0) throw new LabError("No recorded call matches.", "List them with: hooklab calls");
+  if (total === 0) throw await explainNoCalls(chosen);
   if (options.json) printJson({ event: "summary", ...tally.counts });
   else print(tally.format());
   if (skipped === total) {

@@ -150,6 +150,14 @@ describe("hooklab calls", async () => {
     expect(readFileSync(file, "utf8")).toBe(saved);
   });
 
+  test("says how to get a call into an empty log", async () => {
+    const result = await hooklab(["calls"], { cwd: folderWith({ ".hooklab/calls.jsonl": "" }) });
+    expect(result).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringMatching(/^No call is recorded yet.*hooklab try/),
+    });
+  });
+
   test("reads a log with a BOM, CRLF, other events and a cut last line", async () => {
     const text = `\uFEFF{"event":"ready"}\n${logOf(calls)}{"format":1,"ev`.replaceAll("\n", "\r\n");
     const { stdout, stderr } = await hooklab(["calls", "--json", "--log", "x"], {
