@@ -110,10 +110,11 @@ function explain(error: unknown, text: string, start: Place, lastLine: number): 
   const place = { file: start.file, line: start.line + index };
   if (reason.includes("maxDepth")) return tooDeep(place);
   const source = text.split("\n", index + 1)[index] ?? "";
-  return errorAt(place, `not valid YAML: ${reason}`, suggestFix(reason, source, text));
+  return errorAt(place, `not valid YAML: ${reason}`, suggestFix(reason, source, text, start.file));
 }
 
-function suggestFix(reason: string, source: string, text: string): string {
+function suggestFix(reason: string, source: string, text: string, file: string): string {
+  if (/\.([cm]?[jt]s|go|py|rego)$/i.test(file)) return "This is source code. Give a YAML or JSON file.";
   if (/^ *\t/.test(source)) return "Indent with spaces, not tabs.";
   if (source.includes("{{")) return "This looks like a template: render it first, as `helm template` does.";
   if (reason.includes("alias"))

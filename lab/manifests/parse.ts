@@ -4,6 +4,9 @@ import { type Document, isRecord } from "./document.js";
 import { errorAt, type Place } from "./limits.js";
 import { eachDocument } from "./yaml.js";
 
+/** Ends the advice for a file that may be no manifest at all. */
+export const LEAVE_OUT = "leave this file out.";
+
 /** The Kubernetes objects in a text, with lists unpacked. `file` names the text in errors and results. */
 export function parseManifests(text: string, file: string): Manifest[] {
   return [...eachManifest(text, file)];
@@ -56,7 +59,7 @@ function checkObject(value: unknown, place: Place): KubeObject {
     throw errorAt(
       place,
       `not a Kubernetes object: it has no \`${field}\``,
-      misspelt ? `Spell \`${misspelt}\` as \`${field}\`.` : `Add \`${field}\`, or leave this file out.`,
+      misspelt ? `Spell \`${misspelt}\` as \`${field}\`.` : `Add \`${field}\`, or ${LEAVE_OUT}`,
     );
   }
   const { metadata } = value;

@@ -8,7 +8,8 @@ import {
   realpathSync,
   statSync,
 } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
+import { closest, distance } from "fastest-levenshtein";
 import type { Manifest } from "../cluster/objects.js";
 import { errorCode, LabError } from "../system/errors.js";
 import { MAX_FILE_BYTES, tooLarge } from "./limits.js";
@@ -93,13 +94,27 @@ export async function readStdin(): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
+/** For a path that does not exist, a question that names a neighbour with nearly its name. */
+export function suggestPath(path: string): string | undefined {
+  const name = basename(path);
+  try {
+    const nearest = closest(name, readdirSync(dirname(path)));
+    const isNear = nearest && nearest !== name && distance(name, nearest) <= Math.min(2, name.length / 4);
+    return isNear ? `Did you mean ${join(dirname(path), nearest)}?` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function attempt<Result>(path: string, read: () => Result): Result {
   try {
     return read();
   } catch (cause) {
     if (cause instanceof LabError) throw cause;
     if (errorCode(cause) === "ENOENT")
-      throw new LabError(`${path}: no such file or folder`, "Check the path.", { cause });
+      throw new LabError(`${path}: no such file or folder`, suggestPath(path) ?? "Check the path.", {
+        cause,
+      });
     throw new LabError(
       `${path}: cannot be read (${errorCode(cause)})`,
       "Check the path and its permissions.",

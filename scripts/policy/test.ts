@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { print } from "../../lab/output/terminal.js";
+import { expectPolicyFolder } from "../../lab/policy/sources/load.js";
 import { TEST_FORMATS, type TestFormat } from "../../lab/policy/testing/report.js";
 import { withExamples } from "../support/options.js";
 import { printNotice, withFormats, withNetworkSwitch, withPolicyFolder } from "./options.js";
@@ -13,11 +14,16 @@ interface Options {
 
 export function defineTest(command: Command): void {
   withPolicyFolder(command)
-    .argument("[path...]", "folders or suite files, in place of --policy")
+    .argument("[path...]", "run only the tests in these folders or files")
     .option("-v, --verbose", "list every test, not only failures")
     .action(test);
   withFormats(withNetworkSwitch(command), Object.keys(TEST_FORMATS));
-  withExamples(command, "hooklab policy test", "hooklab policy test --verbose library/general/suite.yaml");
+  withExamples(
+    command,
+    "hooklab policy test",
+    "hooklab policy test policy/required-labels",
+    "hooklab policy test --verbose library/general/suite.yaml",
+  );
 }
 
 async function test(
@@ -25,7 +31,9 @@ async function test(
   { policy, output, verbose = false, allowNetwork }: Options,
 ): Promise<void> {
   const { runPolicyTests } = await import("../../lab/policy/testing/run-tests.js");
+  if (paths.length === 0) expectPolicyFolder(policy);
   const results = await runPolicyTests(paths.length > 0 ? paths : [policy], {
+    folder: policy,
     allowNetwork,
     onPrint: printNotice,
   });

@@ -76,6 +76,14 @@ describe("paths", () => {
     expect(object.data).toBe("é".repeat(400_000));
   });
 
+  test("a misspelt name and a source file each get their own advice", async () => {
+    const folder = folderWith({ "pod.yaml": pod("a"), "webhook.ts": "// A hook\nhook({\n  name: 1,\n});\n" });
+    const fixFor = (name: string) => readManifests([join(folder, name)]).catch(({ fix }) => fix);
+    expect(await fixFor("pod.yml")).toBe(`Did you mean ${join(folder, "pod.yaml")}?`);
+    expect(await fixFor("service.yaml")).toBe("Check the path.");
+    expect(await fixFor("webhook.ts")).toContain("source code");
+  });
+
   test("a missing file, a broken link and an oversized file are errors", async () => {
     const folder = folderWith({ "big.yaml": "", "linked/a.yaml": pod("a") });
     truncateSync(join(folder, "big.yaml"), 257 * 1024 * 1024);

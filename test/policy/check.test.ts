@@ -203,3 +203,9 @@ describe.skipIf(lacks("conftest", "Install it from conda-forge or conftest.dev."
     });
   },
 );
+
+test("a file that is no manifest comes with the option that leaves it out", async () => {
+  const { stderr, exitCode } = await policy({ "package.json": "{}" }, ["check", "--policy", SHIPPED, "."]);
+  expect(stderr).toContain("--ignore package.json");
+  expect(exitCode).toBe(2);
+});

@@ -81,3 +81,22 @@ tests:
   ]);
   expect(exitCode).toBe(1);
 });
+
+test.each(["policy/a", "./policy/a/src_test.rego"])(
+  "%s is tested alone, with the folder's libs and data",
+  async (path) => {
+    const files = {
+      "policy/lib/sizes.rego": "package lib.sizes\nlarge(n) if n > data.limits.size\n",
+      "policy/limits/data.yaml": "size: 3\n",
+      "policy/a/src.rego": 'package a\ndeny contains "large" if data.lib.sizes.large(input.size)\n',
+      "policy/a/src_test.rego": 'package a\ntest_large if deny["large"] with input.size as 4\n',
+      "policy/b/src_test.rego": "package b\ntest_other if false\n",
+    };
+    const { stdout, exitCode } = await policy(files, ["test", path]);
+    expect([stdout, exitCode]).toEqual(["1 passed, 0 failed", 0]);
+  },
+);
+
+test("with no policy folder, the error says how to name one", async () => {
+  expect((await policy({}, ["test"])).stderr).toMatch(/no such policy folder\n.*--policy/);
+});

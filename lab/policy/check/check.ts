@@ -1,8 +1,10 @@
+import { basename } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type KubeObject, type Manifest, nameOf } from "../../cluster/objects.js";
-import { eachManifest } from "../../manifests/parse.js";
+import { eachManifest, LEAVE_OUT } from "../../manifests/parse.js";
 import { listFiles, readManifests, readStdin, readText, STDIN } from "../../manifests/read.js";
 import { describeError, LabError, type Problem } from "../../system/errors.js";
+import { shellWord } from "../../system/shell.js";
 import { Batches } from "../engine/batches.js";
 import { type Group, needsContext } from "../engine/driver.js";
 import { byPolicy, Engine } from "../engine/engine.js";
@@ -119,7 +121,10 @@ class CheckRun {
     try {
       yield* eachManifest(text ?? readText(file), file);
     } catch (error) {
-      this.errors.push({ file, line: (error as { line?: number }).line, ...describeError(error) });
+      const problem = describeError(error);
+      if (file !== STDIN && problem.fix?.endsWith(LEAVE_OUT))
+        problem.fix += ` To do that, add --ignore ${shellWord(basename(file))}`;
+      this.errors.push({ file, line: (error as { line?: number }).line, ...problem });
     }
   }
 

@@ -41,7 +41,11 @@ export function noticeMissingData(
       .map((path) => {
         const cause = `nothing defines data.${path.join(".")}`;
         if (path[0] === "lib")
-          throw errorAt(module, cause, "Name the folder that holds both the policies and their libs.");
+          throw errorAt(
+            module,
+            cause,
+            "Give --policy the folder that holds both the policies and their libs.",
+          );
         return `${module.file}: ${cause}. Put it in a data.yaml in the policy folder.`;
       }),
   );

@@ -3,9 +3,10 @@ import type { Manifest } from "../../cluster/objects.js";
 import { isRecord } from "../../manifests/document.js";
 import { errorAt } from "../../manifests/limits.js";
 import { manifestsOf } from "../../manifests/parse.js";
-import { listFiles, readText } from "../../manifests/read.js";
+import { listFiles, readText, suggestPath } from "../../manifests/read.js";
 import { parseYaml } from "../../manifests/yaml.js";
 import { LabError } from "../../system/errors.js";
+import { packageFile } from "../../system/package-files.js";
 import { groupOf } from "../match.js";
 import type { Constraint, Policy, PolicySet } from "../model.js";
 import { CONSTRAINT_GROUP, readConstraint, specOf } from "./constraints.js";
@@ -28,6 +29,15 @@ interface GatekeeperObject extends Manifest {
 
 export const isRegoFile = (file: string): boolean => /\.rego$/i.test(file);
 
+export function expectPolicyFolder(directory: string): void {
+  if (existsSync(directory)) return;
+  throw new LabError(
+    `${directory}: no such policy folder`,
+    suggestPath(directory) ??
+      `Name the folder of your policies with --policy (\`--policy .\` for this one), or copy ${packageFile("build/policies")} to start one.`,
+  );
+}
+
 /** Reads a policy folder, or one file. Throws when it holds nothing to enforce. */
 export function loadPolicies(directory: string): PolicySet {
   const set = loadDefinitions(directory);
@@ -40,12 +50,7 @@ export function loadPolicies(directory: string): PolicySet {
 
 /** As `loadPolicies`, but templates need no Constraint. */
 export function loadDefinitions(directory: string): PolicySet {
-  if (!existsSync(directory)) {
-    throw new LabError(
-      `${directory}: no such policy folder`,
-      "Name the folder of your policies with --policy.",
-    );
-  }
+  expectPolicyFolder(directory);
   const files = listFiles([directory], POLICY_FILE);
   // A `package inventory` is a stand-in for tests, and would clash with the real one.
   const packages = readPackages(files.filter((file) => isRegoFile(file) && !isTestFile(file))).filter(

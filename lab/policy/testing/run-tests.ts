@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { relative, resolve, sep } from "node:path";
 import { listFiles } from "../../manifests/read.js";
 import { LabError } from "../../system/errors.js";
 import type { OpaOptions } from "../engine/workspace.js";
@@ -11,12 +13,13 @@ import { runUnitTests } from "./unit-tests.js";
 /** Runs the Rego unit tests and the gator suites under these paths. Finding none is an error. */
 export async function runPolicyTests(
   paths: readonly string[],
-  options: OpaOptions = {},
+  { folder, ...options }: OpaOptions & { folder?: string } = {},
 ): Promise<TestResult[]> {
   const files = listFiles(paths, POLICY_FILE);
-  const data = Object.assign({}, ...paths.map((path) => readData(path, listFiles([path], POLICY_FILE))));
+  // A part of the policy folder needs the libs and data of the whole.
+  const roots = new Set(paths.map((path) => (folder && isWithin(folder, path) ? folder : path)));
   const suiteTests = files.filter((file) => !isRegoFile(file) && !isDataFile(file)).flatMap(readSuite);
-  const found = [await runUnitTests(files.filter(isRegoFile), data, options)];
+  const found = [await testRego(files.filter(isRegoFile), [...roots], options)];
 
   // The workers share one iterator, so each test is taken once.
   const queue = suiteTests.entries();
@@ -31,4 +34,20 @@ export async function runPolicyTests(
     `No tests in ${paths.join(", ")}.`,
     "Add `test_` rules in a src_test.rego, or a gator suite.yaml.",
   );
+}
+
+function isWithin(folder: string, path: string): boolean {
+  return existsSync(folder) && relative(folder, path).split(sep)[0] !== "..";
+}
+
+/** The results of the tests in `files`, which may use the code and data under `roots`. */
+async function testRego(files: string[], roots: string[], options: OpaOptions): Promise<TestResult[]> {
+  if (files.length === 0) return [];
+  const chosen = new Set(files.map((file) => resolve(file)));
+  const data = Object.assign({}, ...roots.map((root) => readData(root, listFiles([root], POLICY_FILE))));
+  const others = listFiles(roots, POLICY_FILE).filter(
+    (file) => isRegoFile(file) && !chosen.has(resolve(file)),
+  );
+  const results = await runUnitTests([...files, ...others], data, options);
+  return results.filter(({ file }) => chosen.has(resolve(file)));
 }
