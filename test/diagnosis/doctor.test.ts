@@ -45,6 +45,19 @@ async function paste({ fix }) {
   await settle(clinic.lab.cluster);
 }
 
+async function patchOwn(operations) {
+  const words = [
+    "patch",
+    "validatingwebhookconfiguration",
+    "hooklab",
+    "--type=json",
+    "-p",
+    JSON.stringify(operations),
+  ];
+  expect((await clinic.run(["kubectl", ...words])).exitCode).toBe(0);
+  await settle(clinic.lab.cluster);
+}
+
 beforeAll(async () => {
   clinic = await openClinic({ backends: [moduleBackend([folderWith({ "webhook.ts": HOOKS })])] });
 });
@@ -136,16 +149,7 @@ describe("breakage made by hand", () => {
     ["http-404", "url", () => `${clinic.lab.url}/elsewhere`],
   ])("%s, from a patch of clientConfig.%s", async (cause, field, value) => {
     const body = [{ op: "add", path: `/webhooks/0/clientConfig/${field}`, value: await value() }];
-    const patched = await clinic.run([
-      "kubectl",
-      "patch",
-      "validatingwebhookconfiguration",
-      "hooklab",
-      "--type=json",
-      "-p",
-      JSON.stringify(body),
-    ]);
-    expect(patched.exitCode).toBe(0);
+    await patchOwn(body);
     const found = await findings();
     expect(found).toMatchObject([{ webhook: "check.example.com", cause }]);
     if (cause !== "unknown-ca") return;
@@ -214,17 +218,8 @@ describe("breakage made by hand", () => {
     expect(await causes()).toEqual(["kube-system-not-excluded"]);
   });
 
-  test("a selector that is taken from the lab's own configuration is missed", async () => {
-    const body = [{ op: "remove", path: "/webhooks/0/namespaceSelector" }];
-    await clinic.run([
-      "kubectl",
-      "patch",
-      "validatingwebhookconfiguration",
-      "hooklab",
-      "--type=json",
-      "-p",
-      JSON.stringify(body),
-    ]);
+  test("removing the selector of the lab's own configuration is a finding", async () => {
+    await patchOwn([{ op: "remove", path: "/webhooks/0/namespaceSelector" }]);
     expect(await causes()).toEqual(["kube-system-not-excluded"]);
   });
 

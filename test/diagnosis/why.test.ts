@@ -443,11 +443,7 @@ test("reasoning agrees with the apiserver, for random webhooks and requests", as
         }
       },
     ),
-    {
-      seed: Number(process.env.WHY_SEED ?? 20_240_607),
-      numRuns: Number(process.env.WHY_RUNS ?? 8),
-      endOnFailure: true,
-    },
+    { seed: 20_240_607, numRuns: 8, endOnFailure: true },
   );
   expect(tally.true).toBeGreaterThan(10);
   expect(tally.false).toBeGreaterThan(tally.null);

@@ -23,7 +23,7 @@ const quick = (scenario) =>
 async function expectUntouched() {
   expect(await lab.methods.listFaults()).toMatchObject({ active: [], drill: false, mystery: false });
   const { webhooks } = await lab.cluster.expect("GET", configurationsPath("validating", "hooklab"));
-  expect(webhooks).toMatchObject([{ failurePolicy: "Fail", timeoutSeconds: 1 }]);
+  expect(webhooks).toMatchObject([{ failurePolicy: "Fail", timeoutSeconds: 10 }]);
   expect((await send(BAD)).message).toContain("it is bad");
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { PROBE_MANAGER } from "../../lab/cluster/apply.js";
+import { withOverrides } from "../../lab/drills/exclusive.js";
 import { chance } from "../../lab/faults/chance.js";
 import { FAULTS, matchesSignature } from "../../lab/faults/table.js";
 import { configurationsPath } from "../../lab/registration/configurations.js";
@@ -18,6 +19,12 @@ const active = async () => (await lab.methods.listFaults()).active.map(({ name }
 const run = (...args) => hooklab(["fault", ...args], { cwd: directory });
 const underPolicy = (failurePolicy) =>
   lab.registrar.adjust((target) => ({ ...target, hook: { ...target.hook, failurePolicy } }));
+
+const isSilent = ({ signature }) => signature === "context deadline exceeded";
+
+/** Shortens the timeout only for a fault that waits it out, so that a slow machine fails no other. */
+const withTimeoutFor = (fault, body) =>
+  withOverrides(lab, { timeoutSeconds: isSilent(fault) ? 1 : undefined }, body);
 
 async function expectHealthy() {
   expect((await send(BAD)).message).toBe(
@@ -65,7 +72,11 @@ describe.each(["Fail", "Ignore"])("under failurePolicy %s", (policy) => {
   // What it resolves with runs afterwards, and undoes it.
   beforeAll(() => underPolicy(policy));
 
-  test.each(FAILING)("$name gives the apiserver's message and outcome", async (fault) => {
+  test.each(FAILING)("$name gives the apiserver's message and outcome", (fault) =>
+    withTimeoutFor(fault, () => meet(fault)),
+  );
+
+  async function meet(fault) {
     await expectHealthy();
     await inject(fault.name);
     const objects = [
@@ -88,7 +99,7 @@ describe.each(["Fail", "Ignore"])("under failurePolicy %s", (policy) => {
     }
     await lab.methods.clearFaults({});
     await expectHealthy();
-  });
+  }
 
   test("latency keeps the decision and makes it late", async () => {
     await inject("latency", { delayMs: 200 });
@@ -105,13 +116,13 @@ test("100 rounds in random order give no stale answer, and leave the stored keys
     );
   const before = stored();
   // Each round of the other two would wait out a timeout. They get one each.
-  const quick = FAILING.filter(({ signature }) => signature !== "context deadline exceeded");
+  const quick = FAILING.filter((fault) => !isSilent(fault));
   const rounds = Array.from(
     { length: 100 },
     (_, round) => quick[Math.floor(chance(7, round) * quick.length)],
   );
-  rounds.splice(40, 2, ...FAILING.filter((fault) => !quick.includes(fault)));
-  for (const { name, kinds } of rounds) {
+  rounds.splice(40, 2, ...FAILING.filter(isSilent));
+  const play = async ({ name, kinds }) => {
     const object = kinds.includes("validating") ? GOOD : SECRET;
     // Several at once, so that the apiserver has a pool of connections to be stale with.
     const sendThree = async () =>
@@ -120,9 +131,10 @@ test("100 rounds in random order give no stale answer, and leave the stored keys
     expect(await sendThree(), name).toEqual(Array(3).fill(expect.stringMatching(MESSAGES[name])));
     await lab.methods.clearFaults({});
     expect(await sendThree(), `after ${name}`).toEqual(["", "", ""]);
-  }
+  };
+  for (const fault of rounds) await withTimeoutFor(fault, () => play(fault));
   expect(stored()).toEqual(before);
-}, 120_000);
+});
 
 describe("limits", () => {
   test("--once meets probes without being used up, and then one call", async () => {
@@ -271,9 +283,7 @@ test("faults survive a reload that changes the registration", async () => {
   await inject("wrong-uid", { once: true });
   const from = said.length;
   save(join(directory, "webhook.ts"), TWO_HOOKS["webhook.ts"].replace('"secrets"', '"secrets", "services"'));
-  await expect
-    .poll(() => said.slice(from).some(({ event }) => event === "reload"), { timeout: 20_000 })
-    .toBe(true);
+  await expect.poll(() => said.slice(from).some(({ event }) => event === "reload")).toBe(true);
   expect((await send(SECRET)).message).toMatch(MESSAGES["garbled-ca-bundle"]);
   expect((await send(GOOD)).message).toMatch(MESSAGES["wrong-uid"]);
 });

@@ -12,13 +12,11 @@ export const TWO_HOOKS = {
       validating({
         name: "check.test.local",
         resources: ["configmaps"],
-        timeoutSeconds: 1,
         handle: ({ object }) => (object.metadata.labels?.bad ? deny("it is bad") : allow()),
       }),
       mutating({
         name: "label.test.local",
         resources: ["secrets"],
-        timeoutSeconds: 1,
         handle({ object }) { object.metadata.labels = { ...object.metadata.labels, seen: "yes" }; },
       }),
     ];`,
