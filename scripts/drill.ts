@@ -35,5 +35,6 @@ export function define(command: Command): void {
       else print(formatAnswer(answer));
       process.exitCode = answer.correct ? 0 : 1;
     });
+  command.showHelpAfterError("To run a drill, write `hooklab drill run NAME`.");
   withExamples(command, "hooklab drill run fail-open", "hooklab drill run --matrix", "hooklab drill mystery");
 }

@@ -33,7 +33,7 @@ export interface Exclusion {
 const EXEMPT_KINDS = /^(Validating|Mutating)(WebhookConfiguration|AdmissionPolicy(Binding)?)$/;
 
 /** The apiserver never shows these to a webhook, so that a broken one can be removed. */
-export function isExempt({ group, kind }: ApiResource): boolean {
+function isExempt({ group, kind }: ApiResource): boolean {
   return group === "admissionregistration.k8s.io" && EXEMPT_KINDS.test(kind);
 }
 

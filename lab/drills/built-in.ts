@@ -1,4 +1,4 @@
-import { type Fault, faultNamed, isFaultName } from "../faults/table.js";
+import { FAULTS, type Fault, faultNamed, isFaultName, suggestion } from "../faults/table.js";
 import { LabError } from "../system/errors.js";
 import type { Scenario } from "./scenario.js";
 
@@ -75,9 +75,10 @@ export function drillNamed(name: string): Scenario {
   const builtIn = BUILT_IN_DRILLS.find((drill) => drill.name === name);
   if (builtIn) return builtIn;
   if (isFaultName(name)) return plainDrill(faultNamed(name));
+  const names = [...BUILT_IN_DRILLS, ...FAULTS].map((known) => known.name);
   throw new LabError(
     `There is no drill, fault or file named "${name}".`,
-    "`hooklab drill list` shows the drills, and `hooklab fault list` the faults.",
+    `${suggestion(name, names)}\`hooklab drill list\` shows the drills, and \`hooklab fault list\` the faults.`,
   );
 }
 

@@ -72,7 +72,7 @@ export class Injector {
     if (this.claim) {
       throw new LabError(
         "A mystery is open.",
-        "Solve it with `hooklab drill answer NAME`, or add --give-up.",
+        "Solve it with `hooklab drill answer NAME`, or give up with `hooklab drill answer --give-up`.",
       );
     }
   }

@@ -40,14 +40,20 @@ export function faultNamed(name: string): Fault {
   const wanted = String(name).toLowerCase().replaceAll("_", "-");
   const fault = FAULTS.find((known) => known.name === wanted);
   if (fault) return fault;
-  const words = wanted.split(/\W+/).filter((word) => word.length > 1);
-  const near = FAULTS.map((known) => known.name).filter((known) =>
+  const advice = suggestion(wanted, Object.keys(ENTRIES));
+  throw new LabError(`There is no fault named "${name}".`, `${advice}\`hooklab fault list\` shows them all.`);
+}
+
+/** A question that offers the names which share a word with `wanted`, or nothing. */
+export function suggestion(wanted: string, names: readonly string[]): string {
+  const words = wanted
+    .toLowerCase()
+    .split(/\W+/)
+    .filter((word) => word.length > 1);
+  const near = names.filter((known) =>
     known.split("-").some((part) => words.some((word) => part.startsWith(word) || word.startsWith(part))),
   );
-  throw new LabError(
-    `There is no fault named "${name}".`,
-    `${near.length > 0 ? `Did you mean ${near.join(" or ")}? ` : ""}\`hooklab fault list\` shows them all.`,
-  );
+  return near.length > 0 ? `Did you mean ${near.join(" or ")}? ` : "";
 }
 
 /** Whether an error text holds the fault's signature: its fixed parts, in order. */

@@ -87,6 +87,6 @@ async function runMatrix(faults: string[] | undefined, { hook, output }: RunOpti
 
 async function startLab(path: string): Promise<Lab> {
   const { openLab } = await import("../../lab/session/open-lab.js");
-  const backends = (): ReturnType<typeof backendsFrom> => backendsFrom([path], {});
+  const backends = await backendsFrom([path], {});
   return openLab({ directory: ".", backends, port: 0, controllers: false });
 }

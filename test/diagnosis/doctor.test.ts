@@ -105,6 +105,11 @@ describe("injected faults", () => {
     ]);
   });
 
+  test("the command says how an injected fault ends", async () => {
+    await clinic.lab.methods.injectFault({ name: "cn-only" });
+    expect((await clinic.run(["doctor"])).stdout).toMatch(/cn-only[\s\S]*`hooklab fault clear` ends/);
+  });
+
   test.each(["lockout", "garbled-ca-bundle"])("pasting the fix cures %s", async (name) => {
     await clinic.lab.methods.injectFault({ name });
     for (const finding of await findings()) await paste(finding);

@@ -55,6 +55,7 @@ const SAMPLES: [string, string[]][] = [
     ["program-down"],
   ],
   [called("unknown"), ["http-status"]],
+  ['namespaces "shop" not found', ["namespace-not-found"]],
   ...[
     ["the handler's process exited with status 3 before it answered", "handler-crash"],
     ["the handler returned a string: return allow() or deny(message)", "handler-crash"],

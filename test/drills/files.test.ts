@@ -58,4 +58,7 @@ test("a word is a drill or a fault, and anything else a path", async () => {
   await expect(chooseScenarios(["outtage"])).rejects.toThrow(
     'There is no drill, fault or file named "outtage".',
   );
+  await expect(chooseScenarios(["lost-denail"])).rejects.toMatchObject({
+    fix: expect.stringContaining("Did you mean lost-denial?"),
+  });
 });

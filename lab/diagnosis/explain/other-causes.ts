@@ -97,6 +97,12 @@ export const VAGUE_CAUSES = {
     tell: "A reason at the very end comes from an authorization webhook. With none, no role allows it.",
     fix: "Grant a role, or change the authorization webhook's rule. `kubectl auth can-i` tests either.",
   },
+  "namespace-not-found": {
+    signatures: ['namespaces "…" not found'],
+    summary: "The object's namespace does not exist",
+    tell: "No webhook was asked. A Namespace in the same dry run does not help, as it is never stored.",
+    fix: "Add the Namespace to setup.yaml, or run `hooklab kubectl create namespace NAME`.",
+  },
   "invalid-object": {
     signatures: [" is invalid: "],
     isOrdinary: true,

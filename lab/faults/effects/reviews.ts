@@ -8,7 +8,7 @@ import type { CallEffect } from "../effect.js";
 const CRASH = "the handler threw TypeError: Cannot read properties of undefined (reading 'metadata')";
 
 /** Lets the real code decide, and then spoils its review. */
-export function spoiling(spoil: (review: JsonObject, call: Call) => object): CallEffect {
+function spoiling(spoil: (review: JsonObject, call: Call) => object): CallEffect {
   return async ({ call }, next) => {
     const reply = await next();
     if (!reply) return undefined;
