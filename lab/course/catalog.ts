@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import { globSync } from "tinyglobby";
 import { describeMissing, findProgram } from "../programs/programs.js";
 import { LabError } from "../system/errors.js";
@@ -25,9 +25,11 @@ export function exerciseNamed(text: string): string {
     (name) => name === wanted || name.slice(3) === wanted || Number.parseInt(name, 10) === Number(wanted),
   );
   if (found) return found;
+  const near = EXERCISES.find((name) => [name, name.slice(3)].some((form) => distance(wanted, form) <= 2));
+  const lead = near ? `Did you mean ${near}?` : `They are numbered 1 to ${EXERCISES.length}.`;
   throw new LabError(
     `The course has no exercise "${text}".`,
-    `Did you mean ${closest(wanted, EXERCISES)}? \`hooklab learn list\` shows them all.`,
+    `${lead} \`hooklab learn list\` shows them all, and \`hooklab learn --help\` the commands.`,
   );
 }
 

@@ -34,7 +34,7 @@ export async function assembleLab(
   const stage = deferred<Stage>();
   const workspace = new Workspace({ events, stage: stage.promise, watch, failOpen, kubeconfig });
   teardown.add(() => workspace.close());
-  const inEffect = workspace.use(typeof backends === "function" ? await backends() : backends);
+  const inEffect = workspace.use(backends);
 
   const openStage = async (): Promise<Omit<Lab, "methods">> => {
     const hosts = [...new Set([site.host, "127.0.0.1", "localhost"])];

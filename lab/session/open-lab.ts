@@ -17,8 +17,7 @@ import { openOwnSite } from "./site.js";
 export interface LabOptions extends Partial<SharedSiteOptions> {
   /** Where `.hooklab/` is kept. */
   directory: string;
-  /** A function is called once the control plane has been launched, so that its imports cost no time. */
-  backends: readonly BackendFactory[] | (() => Promise<readonly BackendFactory[]>);
+  backends: readonly BackendFactory[];
   /** Pass one to hear the lab while it starts. */
   events?: EventStream;
   /** 8443, or a free one if that is taken, unless given. */
