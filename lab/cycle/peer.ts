@@ -54,7 +54,8 @@ export async function measurePeer(
     KUBECONFIG: lab.kubeconfig,
     TSX_TSCONFIG_PATH: subject.module && findTsconfig([subject.module.file]),
   };
-  const command = exec === undefined ? tsxWatch(subject.module?.file ?? "") : ["/bin/sh", "-c", exec];
+  const command =
+    exec === undefined ? tsxWatch(subject.module?.file ?? "", edit.file) : ["/bin/sh", "-c", exec];
   const start = ([program = "", ...args] = command): OwnedProcess =>
     spawnOwned(program, args, { cwd: subject.cwd, env, stdio: "ignore" });
 
@@ -84,7 +85,16 @@ export async function measurePeer(
   }
 }
 
-function tsxWatch(webhook: string): string[] {
+/** tsx may learn of an imported file too late to see its first save, so the edited one is named. */
+function tsxWatch(webhook: string, edited: string): string[] {
   const tsx = createRequire(import.meta.url).resolve("tsx/cli");
-  return [process.execPath, tsx, "watch", packageFile("dist/lab/cycle/tsx-server.js"), webhook];
+  return [
+    process.execPath,
+    tsx,
+    "watch",
+    "--include",
+    edited,
+    packageFile("dist/lab/cycle/tsx-server.js"),
+    webhook,
+  ];
 }

@@ -14,7 +14,7 @@ const MOST_BYTES = 2 * 2 ** 30;
 
 /**
  * The user's folders, copied under their own absolute paths. All else in the folders above them is
- * linked, so that `../shared` and an outer `node_modules` are still found.
+ * linked, so that `../common` and an outer `node_modules` are still found.
  */
 export class ScratchCopy {
   readonly #scratch = createScratchDirectory();

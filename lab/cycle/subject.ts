@@ -45,7 +45,6 @@ export async function prepareSubject(options: SubjectOptions): Promise<Subject> 
     throw new LabError("cycle measures one webhook at a time.", "Give one of a path, --exec and --policy.");
   }
   const entry = exec === undefined && policy === undefined ? findEntry(path ?? ".") : undefined;
-  if (policy !== undefined) listFiles([policy]);
   const home = entry ? dirname(entry) : resolve(policy ?? ".");
   const copy = new ScratchCopy([home], process.cwd());
   try {
@@ -84,7 +83,6 @@ async function prepareProgram(
   copy: ScratchCopy,
   { exec = "", config: given = [], watch = [] }: SubjectOptions,
 ): Promise<Pick<Subject, "args" | "sources" | "config" | "folders">> {
-  listFiles(given);
   if (given.includes("-")) writeFileSync(copy.own("stdin.yaml"), await readStdin());
   const config = given.map((path) => (path === "-" ? copy.own("stdin.yaml") : copy.pathOf(path)));
   const patterns = watch.map((pattern) => (isAbsolute(pattern) ? copy.pathOf(pattern) : pattern));

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { LabError } from "../system/errors.js";
 import { shellWord } from "../system/shell.js";
@@ -21,9 +21,19 @@ export function findEntry(path: string): string {
       "Give a webhook file or its folder. For another language use --exec, and for Rego --policy.",
     );
   }
-  const entry = ENTRY_NAMES.map((name) => join(path, name)).find(statFile);
-  if (!entry) throw new LabError(`There is no webhook.ts in ${resolve(path)}.`, fix);
-  return realpathSync(entry);
+  const entry = entryIn(path);
+  if (entry) return realpathSync(entry);
+  const below = readdirSync(path)
+    .map((name) => join(path, name))
+    .find(entryIn);
+  throw new LabError(
+    `There is no webhook.ts in ${resolve(path)}.`,
+    below ? `There is one in ${below}: give that path, or run: cd ${shellWord(below)}` : fix,
+  );
+}
+
+function entryIn(folder: string): string | undefined {
+  return ENTRY_NAMES.map((name) => join(folder, name)).find(statFile);
 }
 
 /** The nearest file called `name` in `folder` or above it. */

@@ -1,6 +1,5 @@
 import type { BackendFactory } from "../server/backend.js";
 import { findEntry } from "./entries.js";
-import { Runner } from "./runner.js";
 
 export interface ModuleOptions {
   /** The loopback port for a debugger. */
@@ -11,6 +10,7 @@ export interface ModuleOptions {
 export function moduleBackend(paths: string[], options: ModuleOptions = {}): BackendFactory {
   const entries = [...new Set(paths.map(findEntry))];
   return async (context) => {
+    const { Runner } = await import("./runner.js");
     const runner = new Runner(entries, context, options.inspect);
     try {
       await runner.start();

@@ -78,6 +78,7 @@ async function externalBackend(options: BackendOptions): Promise<BackendFactory 
       "Add --config with the file that holds its ValidatingWebhookConfiguration or MutatingWebhookConfiguration.",
     );
   }
+  await checkPaths(config);
   if (command === undefined) {
     const { upstreamBackend } = await import("../../lab/external/upstream-backend.js");
     return upstreamBackend({ url: url ?? "", config, certDir });
@@ -88,8 +89,14 @@ async function externalBackend(options: BackendOptions): Promise<BackendFactory 
 
 async function regoBackend({ policy, allowNetwork }: BackendOptions): Promise<BackendFactory | undefined> {
   if (policy === undefined) return void refuseStray({ "--allow-network": allowNetwork }, "--policy");
+  await checkPaths([policy]);
   const { policyBackend } = await import("../../lab/policy/backend.js");
   return policyBackend(policy, { allowNetwork });
+}
+
+/** Names a wrong path before any program is installed or started. */
+async function checkPaths(paths: string[]): Promise<void> {
+  (await import("../../lab/manifests/read.js")).listFiles(paths);
 }
 
 function refuseStray(given: Record<string, unknown>, needed: string): void {

@@ -24,11 +24,11 @@ async function cycle(cwd: string, ...args: string[]) {
 }
 
 test("times a webhook with no examples and an import from outside its folder, beside tsx watch", async () => {
-  const source = webhook("return deny(word);", 'import { word } from "../shared/word.js";');
+  const source = webhook("return deny(word);", 'import { word } from "../common/word.js";');
   const cwd = folderWith({
     ...ESM,
     "my hook/webhook.ts": source,
-    "shared/word.ts": 'export const word = "no";',
+    "common/word.ts": 'export const word = "no";',
   });
   const { stdout, exitCode } = await hooklab(["cycle", "my hook", ...QUICK, "--compare"], { cwd });
   expect(exitCode).toBe(0);

@@ -118,7 +118,7 @@ test("several paths are served together, unless their hooks clash", async () => 
   );
 });
 
-test("a path with no webhook suggests init", () => {
+test("a path with no webhook suggests init, or the folder below that has one", () => {
   const folder = folderWith({ "main.go": "" });
   const fix = expect.stringContaining("hooklab init");
   expect(() => moduleBackend([folder])).toThrow(
@@ -126,4 +126,8 @@ test("a path with no webhook suggests init", () => {
   );
   expect(() => moduleBackend([join(folder, "gone.ts")])).toThrow("does not exist");
   expect(() => moduleBackend([join(folder, "main.go")])).toThrow("is not a TypeScript or JavaScript file");
+  const parent = folderWith({ "mine/webhook.ts": "" });
+  expect(() => moduleBackend([parent])).toThrow(
+    expect.objectContaining({ fix: expect.stringContaining(`cd ${join(parent, "mine")}`) }),
+  );
 });

@@ -16,6 +16,8 @@ import { rehearse } from "./rehearse.js";
 import { report } from "./report.js";
 import { RENEW } from "./specifiers.js";
 
+const COLLECTION_DELAY_MS = 1000;
+
 const require: NodeJS.Require = createRequire(import.meta.url);
 const hooks = new Map<string, Hook>();
 let setup: WorkerSetup;
@@ -96,6 +98,8 @@ async function load(stale: Staleness): Promise<void> {
   traceCalls();
   const changedEnvironment = JSON.stringify(process.env) !== environment;
   report({ type: "loaded", hooks: found.map(specOf), changedEnvironment });
+  // A rehearsal ends with this. Without one, a large package leaves its garbage behind.
+  if (!setup.rehearse) setTimeout(() => globalThis.gc?.(), COLLECTION_DELAY_MS);
 }
 
 async function inspect(port: number): Promise<void> {
