@@ -9,11 +9,11 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { closest, distance } from "fastest-levenshtein";
 import type { Manifest } from "../cluster/objects.js";
 import { errorCode, LabError } from "../system/errors.js";
 import { MAX_FILE_BYTES, tooLarge } from "./limits.js";
 import { parseManifests } from "./parse.js";
+import { meantName } from "./spelling.js";
 
 /** The `file` of what was read from standard input. */
 export const STDIN = "<stdin>";
@@ -96,11 +96,9 @@ export async function readStdin(): Promise<string> {
 
 /** For a path that does not exist, a question that names a neighbour with nearly its name. */
 export function suggestPath(path: string): string | undefined {
-  const name = basename(path);
   try {
-    const nearest = closest(name, readdirSync(dirname(path)));
-    const isNear = nearest && nearest !== name && distance(name, nearest) <= Math.min(2, name.length / 4);
-    return isNear ? `Did you mean ${join(dirname(path), nearest)}?` : undefined;
+    const meant = meantName(basename(path), readdirSync(dirname(path)));
+    return meant && `Did you mean ${join(dirname(path), meant)}?`;
   } catch {
     return undefined;
   }

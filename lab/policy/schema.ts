@@ -1,5 +1,6 @@
 import { stringifyExactly } from "../authoring/large-integers.js";
 import { isRecord } from "../manifests/document.js";
+import { meantName } from "../manifests/spelling.js";
 
 /** The part of an OpenAPI schema that decides defaults and types. */
 export interface Schema {
@@ -11,6 +12,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   items?: Schema;
+  "x-kubernetes-preserve-unknown-fields"?: boolean;
 }
 
 /** A copy with the schema's defaults filled in, as the apiserver does for a custom resource. */
@@ -43,10 +45,25 @@ export function findMismatch(value: unknown, schema: Schema | undefined, path: s
     if (!known && schema.additionalProperties === false) {
       return `\`${path}.${name}\` is not one of the fields ${Object.keys(schema.properties ?? {}).join(", ")}`;
     }
+    const meant = !known && misspeltField(name, value, schema);
+    if (meant) return `\`${path}.${name}\` is not a field: did you mean \`${meant}\`?`;
     const mismatch = findMismatch(item, known, `${path}.${name}`);
     if (mismatch) return mismatch;
   }
   return undefined;
+}
+
+/** Other fields are passed over, so a misspelt one would switch a rule or a test off in silence. */
+function misspeltField(name: string, value: object, schema: Schema): string | undefined {
+  if (schema.additionalProperties || schema["x-kubernetes-preserve-unknown-fields"]) return undefined;
+  // A field with a default has been filled in by now, so it may have been missing too.
+  const missing = Object.entries(schema.properties ?? {}).filter(
+    ([field, inner]) => !Object.hasOwn(value, field) || inner?.default !== undefined,
+  );
+  return meantName(
+    name,
+    missing.map(([field]) => field),
+  );
 }
 
 function schemaOf({ properties, additionalProperties }: Schema, name: string): Schema | undefined {

@@ -185,6 +185,24 @@ describe("Gatekeeper templates", () => {
       using({ parameters: { size: "big" } }),
       "`spec.parameters.size` must be of type integer",
     ],
+    [
+      "a misspelt parameter",
+      using({ parameters: { sise: 1 } }),
+      "`spec.parameters.sise` is not a field: did you mean `size`?",
+    ],
+    [
+      "a misspelt API group",
+      {
+        "policy/a.rego": UNOWNED,
+        "policy/a.yaml": yaml({ ...constraint("A", "a"), apiVersion: "constraint.gatekeeper.sh/v1beta1" }),
+      },
+      "policy/a.yaml:1: Gatekeeper has no API group constraint.gatekeeper.sh",
+    ],
+    [
+      "a misspelt METADATA field",
+      { "policy/a.rego": `# METADATA\n# custom:\n#   enforcment: warn\n${UNOWNED}` },
+      "did you mean `enforcement`?",
+    ],
     ["a wrong action", using({ enforcementAction: "block" }), "must be one of deny, warn, dryrun"],
     [
       "a syntax error",

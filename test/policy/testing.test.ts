@@ -100,3 +100,17 @@ test.each(["policy/a", "./policy/a/src_test.rego"])(
 test("with no policy folder, the error says how to name one", async () => {
   expect((await policy({}, ["test"])).stderr).toMatch(/no such policy folder\n.*--policy/);
 });
+
+test.each([
+  ["kind: suite\ntests: []", "must have `kind: Suite`"],
+  ["kind: Suite\ntest: []", "did you mean `tests`?"],
+  ["kind: Suite\ntests: [{template: t.yaml, constraint: c.yaml, case: []}]", "did you mean `cases`?"],
+])("a suite with %j is not passed over while other tests pass", async (text, message) => {
+  const files = {
+    "policy/a_test.rego": "package a\ntest_a if true\n",
+    "policy/suite.yaml": `apiVersion: test.gatekeeper.sh/v1alpha1\n${text}\n`,
+  };
+  const { stderr, exitCode } = await policy(files, ["test"]);
+  expect(stderr).toContain(message);
+  expect(exitCode).toBe(2);
+});

@@ -4,6 +4,7 @@ import { isRecord } from "../../manifests/document.js";
 import { errorAt } from "../../manifests/limits.js";
 import { manifestsOf } from "../../manifests/parse.js";
 import { listFiles, readText, suggestPath } from "../../manifests/read.js";
+import { meantName } from "../../manifests/spelling.js";
 import { parseYaml } from "../../manifests/yaml.js";
 import { LabError } from "../../system/errors.js";
 import { packageFile } from "../../system/package-files.js";
@@ -60,6 +61,7 @@ export function loadDefinitions(directory: string): PolicySet {
   const objects = files
     .filter((file) => !isRegoFile(file) && !isDataFile(file))
     .flatMap(readGatekeeperObjects);
+  for (const manifest of objects) refuseMisspeltGroup(manifest);
   const { templates, written } = withoutGeneratedCopies(objects, implied);
 
   const fromTemplates = templates.map((template) => readTemplate(template, template.fileText));
@@ -104,16 +106,23 @@ function describeUnset(constraint: Constraint): string {
 /** A policy folder often holds sample manifests and other YAML too, which are none of our business. */
 function readGatekeeperObjects(file: string): GatekeeperObject[] {
   const fileText = readText(file);
-  if (!/gatekeeper\.sh|ConstraintTemplate|\0/.test(fileText)) return [];
+  if (!/gatekeeper\.sh|constraints\.g|ConstraintTemplate|\0/i.test(fileText)) return [];
   const isGenerated = fileText.includes(GENERATED_HEADER.trim());
   return parseYaml(fileText, file)
     .filter(
       ({ value }) =>
         isRecord(value) &&
-        (/gatekeeper/.test(`${value.apiVersion}`) || /^(List|ConstraintTemplate)/.test(`${value.kind}`)),
+        (/gatekeeper|^constraints\.g/i.test(`${value.apiVersion}`) ||
+          /^(List|ConstraintTemplate)/.test(`${value.kind}`)),
     )
     .flatMap((document) => [...manifestsOf(document, file)])
     .map((manifest) => ({ ...manifest, fileText, isGenerated }));
+}
+
+function refuseMisspeltGroup(manifest: Manifest): void {
+  const group = groupOf(manifest.object.apiVersion);
+  const meant = meantName(group, [CONSTRAINT_GROUP, TEMPLATE_GROUP]);
+  if (meant) throw errorAt(manifest, `Gatekeeper has no API group ${group}`, `Did you mean ${meant}?`);
 }
 
 /** What hooklab or konstraint generated from a source in this folder may be stale, so the source wins. */
@@ -164,6 +173,8 @@ function policyFor(manifest: Manifest, policies: Policy[]): Policy {
   throw errorAt(
     manifest,
     `no ConstraintTemplate or policy defines the kind ${kind}`,
-    `Add its template to the folder. The kinds here are: ${policies.map((policy) => policy.kind).join(", ") || "none"}.`,
+    policies.length > 0
+      ? `Correct the kind, or add its template to the folder. The kinds here are: ${policies.map((policy) => policy.kind).join(", ")}.`
+      : "Add its template to the folder.",
   );
 }

@@ -17,7 +17,7 @@ export function findBreach(
   const wanted =
     violations === "no" || violations === false ? 0 : violations === "yes" ? true : (violations ?? true);
   if (typeof wanted === "string")
-    throw new LabError(`\`violations\` must be yes, no or a count, but is "${wanted}"`);
+    throw new LabError(`\`violations\` must be yes, no or a count without quotes, but is "${wanted}"`);
   const pattern = toRegExp(message ?? "");
   const count = messages.filter((text) => pattern.test(text)).length;
   if (wanted === true ? count > 0 : count === wanted) return undefined;

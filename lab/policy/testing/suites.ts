@@ -63,7 +63,11 @@ export function readSuite(file: string): SuiteTest[] {
   const text = readText(file);
   if (!/test\.gatekeeper\.sh|\0/.test(text)) return [];
   return parseYaml(text, file).flatMap(({ value, line }) => {
-    if (!isRecord(value) || value.kind !== "Suite") return [];
+    if (!isRecord(value)) return [];
+    if (value.kind !== "Suite") {
+      if (!`${value.apiVersion}`.startsWith("test.gatekeeper.sh/")) return [];
+      throw errorAt({ file, line }, "a gator suite must have `kind: Suite`", "Correct that field.");
+    }
     expectShape(value, SUITE_SCHEMA, "Suite", { file, line });
     return ((value.tests ?? []) as SuiteTest[]).map((test) => ({
       ...test,
