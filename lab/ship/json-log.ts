@@ -8,7 +8,7 @@ export interface LogEntry {
   event: string;
 }
 
-let second = { start: 0, text: "" };
+let stamp = { ms: 0, text: "" };
 
 export function log(level: LogLevel, event: string, fields: object): void {
   writeEntries([{ time: timestamp(), level, event, ...fields }]);
@@ -20,10 +20,8 @@ export function writeEntries(entries: readonly LogEntry[]): void {
     process.stdout.write(`${entries.map((entry) => JSON.stringify(entry)).join("\n")}\n`);
 }
 
-/** Formats the date once a second: doing so for each call costs more than a small handler does. */
 export function timestamp(): string {
-  const now = Date.now();
-  const start = now - (now % 1000);
-  if (start !== second.start) second = { start, text: new Date(start).toISOString().slice(0, -4) };
-  return `${second.text}${String(now - start).padStart(3, "0")}Z`;
+  const ms = Date.now();
+  if (ms !== stamp.ms) stamp = { ms, text: new Date(ms).toISOString() };
+  return stamp.text;
 }
