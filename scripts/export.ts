@@ -96,7 +96,8 @@ function printRehearsal({ checks, examples }: Rehearsal): void {
   if (fix) print(printableBlock(fix, "    "));
   const verdicts = examples.map(({ name, verdict, message = "" }) => [
     printable(name),
-    formatVerdict(verdict),
+    // The apiserver does not say whether it patched an object, or called a hook at all.
+    verdict === "allowed" ? colour.green("admitted") : formatVerdict(verdict),
     colour.dim(printable(message)),
   ]);
   print(verdicts.length > 0 ? `${formatTable(verdicts, "    ")}\n` : "");

@@ -138,13 +138,16 @@ export async function judgeCalls(
   if (broken)
     throw new LabError(`The example ${broken.name} failed: ${broken.message}`, "Try it under `hooklab dev`.");
   if (ending !== "exited with status 0") throw new LabError(`After SIGTERM the bundle ${ending}.`);
-  const calls = plan.hooks.map(({ name }) => {
-    const count = bundle.entries.filter(({ event, hook }) => event === "call" && hook === name).length;
-    return count === 0
-      ? `no example calls ${name}`
-      : `${name} answered ${count} ${count === 1 ? "call" : "calls"}`;
-  });
-  return calls.join("; ");
+  return plan.hooks.map(({ name }) => describeCalls(name, bundle)).join("; ");
+}
+
+function describeCalls(name: string, { entries }: BundleProcess): string {
+  const calls = entries.filter(({ event, hook }) => event === "call" && hook === name);
+  if (calls.length === 0) return `no example calls ${name}`;
+  const counts = [...new Set(calls.map(({ decision }) => decision))]
+    .sort()
+    .map((decision) => `${calls.filter((call) => call.decision === decision).length} ${decision}`);
+  return `${name} answered ${calls.length} ${calls.length === 1 ? "call" : "calls"} (${counts.join(", ")})`;
 }
 
 async function expectApplied(cluster: ClusterClient, object: KubeObject, dryRun = false): Promise<void> {

@@ -207,6 +207,9 @@ describe("--verify", () => {
     ]);
     expect(exitCode).toBe(0);
     expect(report.verify.checks[3].detail.match(/answered \d+ call/g)).toHaveLength(3);
+    expect(report.verify.checks[3].detail).toContain(
+      "memlimit.academy.local answered 2 calls (1 allowed, 1 denied)",
+    );
     expect(report.verify.examples).toContainEqual(
       expect.objectContaining({ name: "nolimit", verdict: "denied" }),
     );
