@@ -55,7 +55,7 @@ class PolicyBackend implements Backend {
       await this.#enqueue(() => this.#load());
     } catch (error) {
       // A mistake at some line is one that the next save can mend.
-      if (this.context.watch && placeOf(error).file) this.#report(error);
+      if (this.context.watch && (error as { file?: string }).file) this.#report(error);
       else await this.close().then(() => Promise.reject(error));
     }
     return this;
@@ -156,11 +156,11 @@ class PolicyBackend implements Backend {
   }
 
   #report(error: unknown): void {
-    this.context.emit({ event: "error", during: "load", ...describeError(error), ...placeOf(error) });
+    const problem = describeError(error);
+    const { file, line } = error as { file?: string; line?: number };
+    // The event has the place in fields of its own, and whoever shows it puts that first.
+    const prefix = `${file}:${line}: `;
+    if (problem.message.startsWith(prefix)) problem.message = problem.message.slice(prefix.length);
+    this.context.emit({ event: "error", during: "load", ...problem, file: file && resolve(file), line });
   }
-}
-
-function placeOf(error: unknown): { file?: string; line?: number } {
-  const { file, line } = error as { file?: string; line?: number };
-  return { file: file && resolve(file), line };
 }

@@ -243,6 +243,7 @@ describe("saves", () => {
 
     const error = await dev.after(() => save(limitsFile, `${source}\nbroken := nope(1)\n`), "error");
     expect(error).toMatchObject({ during: "load", file: limitsFile, line: source.split("\n").length + 1 });
+    expect(error.message).toMatch(/^rego_type_error/);
     expect((await dryRun(careless)).message).toContain('container "web" lacks a memory limit');
 
     // They also outlive OPA, and the calls that find it gone wait for the new one.

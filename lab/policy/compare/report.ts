@@ -27,7 +27,7 @@ export function formatComparison(
       const rows = result.answers.map(({ verdict, message = "" }, at) => [
         LABELS[at] ?? "",
         formatVerdict(verdict),
-        printable(message),
+        printable(message.replaceAll("\n", "; ")),
       ]);
       const place = printable(`${result.file}:${result.line}  ${describeObject(result)}`);
       return [
