@@ -55,7 +55,7 @@ export function formatCall(call: CallEvent): string {
     formatVerdict(decision),
     colour.dim(formatMs(ms)),
     fault && colour.magenta(`fault ${printable(fault)}`),
-    message && !call.problems?.some((problem) => problem.message === message) && printable(message),
+    message && !call.problems?.some((problem) => problem.message === message) && oneLine(message),
   ];
   return [
     fields.filter(Boolean).join("  "),
@@ -88,7 +88,7 @@ function formatExamples(examples: ExampleResult[]): string {
       printable(name),
       (previous ? `${formatVerdict(previous)} → ` : "") + formatVerdict(verdict),
       ...(previous ? [formatMs(ms)] : []),
-      colour.dim(printable(message.replace(/^admission webhook "[^"]+" denied the request: /, ""))),
+      colour.dim(oneLine(message.replace(/^admission webhook "[^"]+" denied the request: /, ""))),
     ]);
   const hints = new Set(examples.flatMap(({ changed, hint }) => (changed && hint ? [hint] : [])));
   return [formatTable(rows, "  "), ...[...hints].map(formatHint)].join("\n");
@@ -101,6 +101,10 @@ function formatError({ message, fix, file, line, column, stack }: ErrorEvent): s
     ...(stack ? [colour.dim(printableBlock(stack, "  "))] : []),
     ...(fix ? [printableBlock(fix, "  ")] : []),
   ].join("\n");
+}
+
+function oneLine(message: string): string {
+  return printable(message.replaceAll("\n", "; "));
 }
 
 function nearby(file: string): string {
