@@ -1,6 +1,5 @@
 import type { ErrorEvent } from "../../../session/events.js";
 import { type Kept, useNewest } from "../link/store.js";
-import { fileName } from "../parts/format.js";
 
 /** The error that keeps the last save from taking effect, if there is one. */
 export function useBlocker(): Kept<"blocked"> | undefined {
@@ -15,6 +14,8 @@ export function useBlocker(): Kept<"blocked"> | undefined {
   return blocker && blocker.order > (mended?.order ?? 0) ? blocker : undefined;
 }
 
+/** With the file's folder, since every policy has a src.rego. */
 export function placeOf({ file, line, column }: Pick<ErrorEvent, "file" | "line" | "column">): string {
-  return file ? [fileName(file), line, column].filter((part) => part !== undefined).join(":") : "";
+  const name = file?.split("/").slice(-2).join("/");
+  return name ? [name, line, column].filter((part) => part !== undefined).join(":") : "";
 }
