@@ -14,6 +14,9 @@ import { saveMark } from "./edit.js";
 import type { SaveSession, SessionOptions } from "./session.js";
 import { awaitDecision } from "./timing.js";
 
+const MOST_MISSES = 5;
+const PAUSE_PER_MISS_MS = 500;
+
 export interface PeerOptions extends Pick<SessionOptions, "exec" | "execPort" | "certDir" | "plain"> {
   saves: number;
   pauseMs: number;
@@ -54,28 +57,36 @@ export async function measurePeer(
     KUBECONFIG: lab.kubeconfig,
     TSX_TSCONFIG_PATH: subject.module && findTsconfig([subject.module.file]),
   };
-  const command =
-    exec === undefined ? tsxWatch(subject.module?.file ?? "", edit.file) : ["/bin/sh", "-c", exec];
+  const command = exec === undefined ? tsxWatch(subject.module?.file ?? "") : ["/bin/sh", "-c", exec];
   const start = ([program = "", ...args] = command): OwnedProcess =>
     spawnOwned(program, args, { cwd: subject.cwd, env, stdio: "ignore" });
 
   let peer: OwnedProcess | undefined;
-  const save = async (): Promise<number> => {
+  const save = async (restarts: boolean, patience = new AbortController().signal): Promise<number> => {
     const saved = saveMark(edit);
-    if (!peer || exec !== undefined) {
-      await peer?.stop("SIGINT");
+    if (restarts || !peer) {
+      await peer?.stop(exec === undefined ? "SIGKILL" : "SIGINT");
       peer = start();
     }
     const failed = new AbortController();
     void peer.ended.then((how) => failed.abort(new LabError(`The command to compare with ${how}.`)));
-    return awaitDecision(lab.cluster, probe, saved, failed.signal);
+    return awaitDecision(lab.cluster, probe, saved, AbortSignal.any([failed.signal, patience]));
   };
   try {
-    await save();
+    const firstStart = await save(true);
     const totals: number[] = [];
-    while (totals.length < saves) {
-      await delay(pauseMs);
-      totals.push(await save());
+    for (let missed = 0; totals.length < saves; ) {
+      await delay(pauseMs + missed * PAUSE_PER_MISS_MS);
+      // tsx watch can miss a save soon after it starts. It is started anew, and that save is not held against it.
+      const patience = exec === undefined ? AbortSignal.timeout(Math.ceil(1000 + 2 * firstStart)) : undefined;
+      try {
+        totals.push(await save(exec !== undefined, patience));
+      } catch (error) {
+        if (!patience?.aborted) throw error;
+        if (++missed > MOST_MISSES)
+          throw new LabError("tsx watch keeps missing saves.", "Give a longer --pause.");
+        await save(true);
+      }
       onSample?.(totals.length);
     }
     return totals;
@@ -85,16 +96,7 @@ export async function measurePeer(
   }
 }
 
-/** tsx may learn of an imported file too late to see its first save, so the edited one is named. */
-function tsxWatch(webhook: string, edited: string): string[] {
+function tsxWatch(webhook: string): string[] {
   const tsx = createRequire(import.meta.url).resolve("tsx/cli");
-  return [
-    process.execPath,
-    tsx,
-    "watch",
-    "--include",
-    edited,
-    packageFile("dist/lab/cycle/tsx-server.js"),
-    webhook,
-  ];
+  return [process.execPath, tsx, "watch", packageFile("dist/lab/cycle/tsx-server.js"), webhook];
 }

@@ -30,7 +30,9 @@ export function execBackend(options: ExecOptions): BackendFactory {
     const scratch = createScratchDirectory();
     const certificate = await provideCertificate(options.certDir ?? scratch.path);
     // Without a lab's cluster, the program must still not fall back on the user's own.
-    const env = { ...certificate, KUBECONFIG: context.kubeconfig ?? devNull };
+    const KUBECONFIG = context.kubeconfig ?? devNull;
+    // Go leaves its build folder behind when it is stopped while it compiles.
+    const env = { ...certificate, KUBECONFIG, GOTMPDIR: process.env.GOTMPDIR ?? scratch.path };
     const supervisor = new Supervisor({ ...options, env }, context);
     const complain = (problem: LoadProblem): void =>
       context.emit({ event: "error", during: "load", fix: "Calls fail until a save fixes it.", ...problem });

@@ -94,7 +94,7 @@ export class Program {
 
   async #awaitPort(endpoint: Endpoint, port: number): Promise<LoadProblem | undefined> {
     const fix = "It should listen on $PORT. If its port is fixed, name it with --exec-port.";
-    const message = `Waiting for the program to listen on port ${port}. ${fix}`;
+    const message = `Waiting for the program to listen on port ${port}. It may still be compiling. ${fix}`;
     const reminder = setTimeout(() => this.emit({ event: "notice", message }), REMINDER_MS);
     const began = performance.now();
     try {
