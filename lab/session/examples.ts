@@ -5,6 +5,7 @@ import { hintFor } from "../diagnosis/explain/explain.js";
 import { listFiles, readManifests } from "../manifests/read.js";
 import { now } from "../system/clock.js";
 import { describeError } from "../system/errors.js";
+import { mapInBatches } from "../trial/in-batches.js";
 import { type Trial, type TrialPlace, tryObject } from "../trial/trial.js";
 import type { EventStream, ExampleResult } from "./events.js";
 
@@ -13,9 +14,6 @@ interface Example {
   manifest: Manifest;
   last?: { verdict: ExampleResult["verdict"]; fingerprint: string };
 }
-
-// Enough that a hanging hook is not waited for once per example.
-const AT_ONCE = 8;
 
 /** The manifests in `examples/`, and what the cluster last said about each. */
 export class Examples {
@@ -48,7 +46,6 @@ export class Examples {
 
   /** Dry-runs each through the apiserver. Times count from `since`. */
   async tryAll(since: number): Promise<ExampleResult[]> {
-    const results: ExampleResult[] = [];
     const failures = new Map<string, string | undefined>();
     const tryOne = async (example: Example): Promise<ExampleResult> => {
       const trial = await tryObject(this.place, example.manifest.object, { quiet: true }).catch(failedTrial);
@@ -74,9 +71,7 @@ export class Examples {
         ms,
       };
     };
-    for (let start = 0; start < this.#examples.length; start += AT_ONCE) {
-      results.push(...(await Promise.all(this.#examples.slice(start, start + AT_ONCE).map(tryOne))));
-    }
+    const results = await mapInBatches(this.#examples, tryOne);
     // These calls are not logged, so a crash in one has to be told here.
     for (const [message, stack] of failures)
       this.events.emit({ event: "error", during: "call", message, stack });

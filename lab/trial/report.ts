@@ -10,6 +10,7 @@ import type { TracedCall } from "../server/dispatcher.js";
 import type { CallEvent } from "../session/events.js";
 import { errorAt } from "../system/errors.js";
 import { diffObjects } from "./diff.js";
+import { mapInBatches } from "./in-batches.js";
 import { type Trial, type TrialPlace, tryObject } from "./trial.js";
 import type { Verdict } from "./verdict.js";
 
@@ -44,28 +45,26 @@ interface ReportPlace extends TrialPlace {
   workspace?: { call(call: Call): Promise<Reply> };
 }
 
-/** Dry-runs manifests one after another, as `kubectl apply` would send them. */
-export async function reportOn(
+/** Dry-runs manifests as `kubectl apply` would send them. */
+export function reportOn(
   place: ReportPlace,
   manifests: Manifest[],
   namespace?: string,
 ): Promise<TrialReport[]> {
-  const reports: TrialReport[] = [];
-  for (const { file, line, object } of manifests) {
+  return mapInBatches(manifests, async ({ file, line, object }) => {
     const trial = await tryObject(place, object, { namespace, updateExisting: true }).catch((error) => {
       throw errorAt(`${file}:${line}`, error);
     });
     const { operation, verdict, message, response, calls } = trial;
-    reports.push({
+    return {
       ...{ file, line, kind: object.kind, name: nameOf(object), operation, verdict, message },
       namespace: object.metadata?.namespace ?? (response.ok ? response.body.metadata?.namespace : namespace),
       hint: message && hintFor(message),
       warnings: response.warnings.map(scrub),
       hooks: calls && (await Promise.all(calls.map((traced) => reportCall(place, traced)))),
       diff: !calls && response.ok ? await diffObjects(object, response.body) : undefined,
-    });
-  }
-  return reports;
+    };
+  });
 }
 
 async function reportCall(

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringifyExactly } from "../../authoring/large-integers.js";
-import { findProgram, requirePrograms } from "../../programs/programs.js";
+import { requirePrograms } from "../../programs/programs.js";
 import { createScratchDirectory, type ScratchDirectory } from "../../system/scratch-directory.js";
 import type { RegoModule } from "../model.js";
 import { importKeywords, usesTemplateStrings } from "../sources/rego-text.js";
@@ -32,7 +32,7 @@ export function toProgram(modules: readonly RegoModule[], data: Record<string, u
 }
 
 export async function findOpa(): Promise<string> {
-  return findProgram("opa") ?? (await requirePrograms("opa")).opa;
+  return (await requirePrograms("opa")).opa;
 }
 
 /** What to pass to OPA, from inside the folder that `writeProgram` made. */
