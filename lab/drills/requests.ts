@@ -5,6 +5,7 @@ import { readManifests } from "../manifests/read.js";
 import type { TracedCall } from "../server/dispatcher.js";
 import type { Lab } from "../session/lab.js";
 import { describeError, LabError } from "../system/errors.js";
+import { mapInBatches } from "../trial/in-batches.js";
 import { tryObject } from "../trial/trial.js";
 import type { Drill } from "./exclusive.js";
 import { stockObjects } from "./stock-objects.js";
@@ -24,8 +25,6 @@ export interface Survey {
 }
 
 type Candidate = Pick<DrillRequest, "name" | "object">;
-
-const AT_ONCE = 8;
 
 /** Tries the manifests, or else the lab's examples, and keeps those that an admission hook decides on. */
 export async function surveyRequests(drill: Drill, manifests?: Manifest[]): Promise<Survey> {
@@ -72,12 +71,11 @@ export function decisionsIn(calls: readonly TracedCall[] = []): TracedCall["desc
 }
 
 async function survey({ lab, signal }: Drill, candidates: Candidate[]): Promise<Survey> {
-  const results: (DrillRequest | string | undefined)[] = [];
-  for (let start = 0; start < candidates.length; start += AT_ONCE) {
-    const batch = candidates.slice(start, start + AT_ONCE);
-    results.push(...(await Promise.all(batch.map((candidate) => examine(lab, candidate, signal)))));
+  const results = await mapInBatches(candidates, (candidate) => {
     signal.throwIfAborted();
-  }
+    return examine(lab, candidate, signal);
+  });
+  signal.throwIfAborted();
   return {
     requests: results.filter((result) => typeof result === "object"),
     notes: results.filter((result) => typeof result === "string"),
