@@ -15,14 +15,15 @@ export function findEntry(path: string): string {
   const fix = `Give the path of a webhook file or its folder, or write one with: ${init}`;
   if (!stats) throw new LabError(`${path} does not exist.`, fix);
   if (!stats.isDirectory()) {
-    if (CODE_FILE.test(path)) return realpathSync(path);
+    // Only the native call gives the letter case on disk, which is how macOS reports a save.
+    if (CODE_FILE.test(path)) return realpathSync.native(path);
     throw new LabError(
       `${path} is not a TypeScript or JavaScript file.`,
       "Give a webhook file or its folder. For another language use --exec, and for Rego --policy.",
     );
   }
   const entry = entryIn(path);
-  if (entry) return realpathSync(entry);
+  if (entry) return realpathSync.native(entry);
   const below = readdirSync(path)
     .map((name) => join(path, name))
     .find(entryIn);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync, type Stats } from "node:fs";
-import { basename, dirname, resolve, sep } from "node:path";
+import { dirname, resolve, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { now } from "../system/clock.js";
 import { statFile } from "./stamp.js";
@@ -105,10 +105,12 @@ export class SaveWatcher {
     await previous?.close();
   }
 
+  /** Looks at each step of the path, because on macOS raw events also come from inside ignored folders. */
   #encloses(path: string): boolean {
-    const name = basename(path);
-    if (name.startsWith(".") || name === "node_modules") return false;
-    return this.#target.folders.some((folder) => path.startsWith(folder + sep));
+    const isSkipped = (name: string): boolean => name.startsWith(".") || name === "node_modules";
+    return this.#target.folders.some(
+      (folder) => path.startsWith(folder + sep) && !path.slice(folder.length).split(sep).some(isSkipped),
+    );
   }
 
   #wants(file: string): boolean {

@@ -1,8 +1,11 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { watch } from "chokidar";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SaveWatcher } from "../../lab/runner/watch.js";
 import { folderWith, save } from "../support/cli.js";
+
+vi.mock("chokidar", { spy: true });
 
 function watching(files: Record<string, string>) {
   const folder = folderWith(files);
@@ -50,6 +53,18 @@ test("follows folders with a filter, through their creation, removal and return"
   await sees("examples/deep/a.yaml");
   save(at("examples/b.yaml"), "1");
   await sees("examples/b.yaml");
+});
+
+test("skips hidden folders and node_modules where one watch covers the whole tree, as on macOS", async () => {
+  const chokidar = await vi.importActual<typeof import("chokidar")>("chokidar");
+  vi.mocked(watch).mockImplementationOnce((paths, options) =>
+    chokidar.watch(paths, { ...options, backend: "native-recursive" }),
+  );
+  const names = [".venv/lib/a.py", "node_modules/a/index.js", "src/main.py"];
+  const { folder, watcher, sees, at } = watching(Object.fromEntries(names.map((name) => [name, "1"])));
+  await watcher.follow({ folders: [folder] });
+  for (const name of names) writeFileSync(at(name), "2");
+  await sees("src/main.py");
 });
 
 test("keeps following a file whose folder is replaced at once, as by git checkout", async () => {
