@@ -12,9 +12,11 @@ export interface ScratchDirectory {
 const LONGEST_PARENT = 60;
 
 /** A private (0700) folder, short enough for sockets, that is removed after any exit. */
-export function createScratchDirectory(): ScratchDirectory {
-  const parent = realpathSync(tmpdir());
-  const path = mkdtempSync(join(Buffer.byteLength(parent) > LONGEST_PARENT ? "/tmp" : parent, "hooklab-"));
+export function createScratchDirectory(within: string = tmpdir()): ScratchDirectory {
+  const wanted = realpathSync(within);
+  // Callers compare real paths, and on macOS /tmp is a link.
+  const parent = Buffer.byteLength(wanted) > LONGEST_PARENT ? realpathSync("/tmp") : wanted;
+  const path = mkdtempSync(join(parent, "hooklab-"));
   const withdraw = runAfterExit(["rm", "-rf", "--", path]);
   return {
     path,

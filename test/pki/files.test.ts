@@ -10,7 +10,7 @@ import { parseCertificates } from "../../pki/pem.js";
 import { ensureLabCertificate, ensureServingCertificate, saveServingCertificate } from "../../pki/serving.js";
 import { findCertificateProblems } from "../../pki/verify.js";
 import { folderWith, hooklab, save } from "../support/cli.js";
-import { lacks } from "../support/needs.js";
+import { lacksOpenSsl } from "../support/needs.js";
 
 const problemsOf = (leaf, authority, host?) =>
   findCertificateProblems(parseCertificates(leaf.cert), { roots: parseCertificates(authority.cert), host });
@@ -61,19 +61,16 @@ describe("the CA on disk", () => {
     }
   });
 
-  it.skipIf(lacks("openssl", "Install OpenSSL.")).each(["rsa:2048", "ed25519"])(
-    "may be the user's own %s CA",
-    async (type) => {
-      const cwd = folderWith();
-      execaSync({
-        cwd,
-      })`openssl req -x509 -newkey ${type} -nodes -keyout ca.key -out ca.crt -subj /C=NL/CN=Own`;
-      await ensureServingCertificate(cwd, await ensureAuthority(cwd), ["localhost"]);
-      expect(execaSync({ cwd })`openssl verify -purpose sslserver -CAfile ca.crt tls.crt`.stdout).toBe(
-        "tls.crt: OK",
-      );
-    },
-  );
+  it.skipIf(lacksOpenSsl()).each(["rsa:2048", "ed25519"])("may be the user's own %s CA", async (type) => {
+    const cwd = folderWith();
+    execaSync({
+      cwd,
+    })`openssl req -x509 -newkey ${type} -nodes -keyout ca.key -out ca.crt -subj /C=NL/CN=Own`;
+    await ensureServingCertificate(cwd, await ensureAuthority(cwd), ["localhost"]);
+    expect(execaSync({ cwd })`openssl verify -purpose sslserver -CAfile ca.crt tls.crt`.stdout).toBe(
+      "tls.crt: OK",
+    );
+  });
 });
 
 describe("the serving certificate on disk", async () => {

@@ -14,7 +14,7 @@ import { issueCertificate } from "../../pki/issue.js";
 import { parseCertificates } from "../../pki/pem.js";
 import { findCertificateProblems } from "../../pki/verify.js";
 import { folderWith } from "../support/cli.js";
-import { lacks } from "../support/needs.js";
+import { lacksOpenSsl } from "../support/needs.js";
 
 const authority = await createAuthority();
 const inDays = (days) => new Date(Date.now() + days * DAY_MS);
@@ -106,18 +106,15 @@ describe("inspection refuses what Go refuses, for the same first reason", () => 
     }
   });
 
-  it.skipIf(lacks("openssl", "Install OpenSSL."))(
-    "a negative serial, which hooklab cannot issue",
-    async () => {
-      const { key } = await issue({});
-      const { stdout: cert } = await execa({
-        cwd: folderWith({ key }),
-      })`openssl req -x509 -key key -set_serial -5 -subj /CN=x -addext subjectAltName=DNS:hook.test`;
-      const { go, ours } = await verdicts({ cert, key });
-      expect(go).toContain("negative serial number");
-      expect(ours[0]).toBe("negative-serial");
-    },
-  );
+  it.skipIf(lacksOpenSsl())("a negative serial, which hooklab cannot issue", async () => {
+    const { key } = await issue({});
+    const { stdout: cert } = await execa({
+      cwd: folderWith({ key }),
+    })`openssl req -x509 -key key -set_serial -5 -subj /CN=x -addext subjectAltName=DNS:hook.test`;
+    const { go, ours } = await verdicts({ cert, key });
+    expect(go).toContain("negative serial number");
+    expect(ours[0]).toBe("negative-serial");
+  });
 
   it("an expired CA", async () => {
     const root = await createAuthority({ notAfter: inDays(-1) });

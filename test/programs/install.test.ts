@@ -17,7 +17,8 @@ import { folderWith } from "../support/cli.js";
 const ARCHITECTURE = process.arch === "x64" ? "amd64" : process.arch;
 const ARCHIVE = `envtest-v${VERSIONS.envtest}-${process.platform}-${ARCHITECTURE}.tar.gz`;
 const MANAGER = `/k8s/v${VERSIONS.envtest}/bin/linux/${ARCHITECTURE}/kube-controller-manager`;
-const OPA = `/opa/v${VERSIONS.opa}/opa_${process.platform}_${ARCHITECTURE}_static`;
+const OPA_BUILD = `${process.platform}_${ARCHITECTURE}`;
+const OPA = `/opa/v${VERSIONS.opa}/opa_${OPA_BUILD}${OPA_BUILD === "darwin_amd64" ? "" : "_static"}`;
 const digest = (algorithm, bytes) => createHash(algorithm).update(bytes).digest("hex");
 
 let routes: Record<string, unknown>;

@@ -12,6 +12,12 @@ export function lacks(program: string, howToGet: string) {
   );
 }
 
+/** The `openssl` of macOS is LibreSSL, which lacks Ed25519 keys and some options. */
+export function lacksOpenSsl() {
+  const { stdout = "" } = execaSync("openssl", ["version"], { reject: false });
+  return skipsUnless(stdout.startsWith("OpenSSL"), "openssl is missing or is LibreSSL. Put OpenSSL on PATH.");
+}
+
 /** As `lacks`, for any other requirement. */
 export function skipsUnless(available: boolean, reason: string) {
   if (available) return false;
