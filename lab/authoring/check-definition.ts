@@ -89,6 +89,11 @@ const OPTIONS: Record<HookKind, Record<string, Rule>> = {
   authenticating: { ...COMMON, version: oneOf("v1", "v1beta1") },
   authorizing: {
     ...COMMON,
+    // The apiserver does not start when two authorizers share a name.
+    name: (value) =>
+      value === "rbac" || value === "node"
+        ? `another, such as "${value}.example.com": a built-in authorizer has that name`
+        : dnsName("access.example.com", 1)(value),
     failurePolicy: oneOf("Deny", "NoOpinion"),
     matchConditions: listOf("expression"),
   },

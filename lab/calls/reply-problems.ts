@@ -93,6 +93,24 @@ function* responseReviewProblems(call: Asked, body: JsonObject): Generator<Probl
       fix: "Send status: { code, message }.",
     };
   }
+  // Go refuses the whole reply when one field has the wrong type. A null passes for any.
+  const { code, message, reason } = fieldsOf(response.status);
+  if (!Number.isInteger(code ?? 0)) {
+    yield { message: `response.status.code is ${shown(code)}`, fix: "Send a whole number, without quotes." };
+  }
+  if (!isTextList([message ?? "", reason ?? ""])) {
+    yield {
+      message: "response.status has a message or reason that is not text",
+      fix: "Send each as one string.",
+    };
+  }
+  const annotations = response.auditAnnotations ?? {};
+  if (!isObject(annotations) || !isTextList(Object.values(annotations).map((value) => value ?? ""))) {
+    yield {
+      message: "response.auditAnnotations does not map names to text",
+      fix: 'Send auditAnnotations: { name: "…" }, with numbers and booleans in quotes.',
+    };
+  }
   if (!isTextList(response.warnings ?? [])) {
     yield { message: "response.warnings is not an array of text", fix: 'Send warnings: ["…"].' };
   }

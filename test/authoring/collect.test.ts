@@ -71,6 +71,7 @@ test.each([
     { default: [validating(good), authorizing({ name: good.name, handle: allow })] },
     "two hooks have the path",
   ],
+  [{ default: authorizing({ name: "rbac", handle: allow }) }, "a built-in authorizer has that name"],
   [{ default: converting({ name: "a", handle() {} }) }, "crd is missing"],
 ])("a wrong export is explained: %#", (namespace, complaint) => {
   expect(complaintAbout(namespace)).toContain(complaint);
