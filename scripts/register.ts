@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { print, printable, printJson } from "../lab/output/terminal.js";
 import { formatRegistration } from "../lab/registration/printed.js";
 import { describeRegistration, type RegisterOptions, register } from "../lab/registration/standalone.js";
+import { LabError } from "../lab/system/errors.js";
 import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/backend-options.js";
 import { withExamples } from "./support/options.js";
 
@@ -20,6 +21,9 @@ export function define(command: Command): void {
     .option("--print", "print the YAML, files and flags, and change nothing")
     .option("--json", "print JSON")
     .action(async (paths: string[], options: Options) => {
+      if (options.onlyMe && options.context === undefined) {
+        throw new LabError("--only-me is for another cluster.", "Name it with --context.");
+      }
       const backends = await backendsFrom(paths, options);
       if (options.print) {
         const registration = await describeRegistration(backends, options);

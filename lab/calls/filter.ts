@@ -27,7 +27,7 @@ export interface CallFilter {
   since?: number;
 }
 
-export function matchesFilter(call: CallEvent, filter: CallFilter): boolean {
+function matchesFilter(call: CallEvent, filter: CallFilter): boolean {
   const fits = <Value>(wanted: Value | undefined, ...actual: (Value | undefined)[]): boolean =>
     wanted === undefined || actual.includes(wanted);
   return (

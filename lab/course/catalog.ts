@@ -14,7 +14,7 @@ import { NEEDS, STAGES } from "./syllabus.js";
 export type Files = Map<string, string>;
 
 export const EXERCISES: string[] = Object.values(STAGES).flat();
-export const PAGE = "README.md";
+const PAGE = "README.md";
 /** The part of a solution that is typed, not saved. It runs in the course folder. */
 export const COMMANDS = "commands.sh";
 

@@ -28,7 +28,7 @@ export function ownerOf(directory: string, purpose: "dev" | "register"): Owner {
   return { id, name: `hooklab-${id}` };
 }
 
-export function ownerLabels({ id }: Owner): Record<string, string> {
+function ownerLabels({ id }: Owner): Record<string, string> {
   return { ...MANAGED_BY, [OWNER_LABEL]: id };
 }
 

@@ -11,7 +11,7 @@ import { describeError } from "../system/errors.js";
 import type { Call, Reply, WireReview } from "./backend.js";
 
 // The apiserver accepts objects of 3 MiB. An UPDATE carries two, and the envelope gets the last MiB.
-export const BODY_LIMIT_BYTES: number = 7 * 1024 * 1024;
+const BODY_LIMIT_BYTES: number = 7 * 1024 * 1024;
 
 // The apiserver drops an idle connection after 90 s. Were we to close first, a call could meet a dying one.
 const KEEP_ALIVE_MS = 120_000;

@@ -43,7 +43,7 @@ export const TLS_FAULTS = {
     summary: "The serving certificate names its host only in the Common Name",
     signature: "x509: certificate relies on legacy Common Name field, use SANs instead",
     cause: "It was made by a script that sets only `/CN=`, or the signing step dropped the extensions.",
-    tell: "`openssl x509 -noout -ext subjectAltName` finds nothing. curl may accept the certificate all the same.",
+    tell: "`openssl x509 -noout -text` shows no Subject Alternative Name. curl may accept the certificate all the same.",
     fix: "Issue the certificate again with the host as a subject alternative name.",
   },
   "unknown-ca": {
@@ -68,7 +68,7 @@ export const TLS_FAULTS = {
     summary: "The serving certificate is for client authentication only",
     signature: "x509: certificate specifies an incompatible key usage",
     cause: "It was issued from a client profile, or by the `kubernetes.io/kube-apiserver-client` signer.",
-    tell: "`openssl x509 -noout -ext extendedKeyUsage` does not list server authentication.",
+    tell: "`openssl x509 -noout -text` does not list server authentication under Extended Key Usage.",
     fix: "Issue the certificate again with the `server auth` usage.",
   },
   "plain-http": {

@@ -4,7 +4,7 @@ import type { TestResult } from "./result.js";
 export const TEST_FORMATS = { terminal: asText, json: asJson, junit: asJunit } as const;
 export type TestFormat = keyof typeof TEST_FORMATS;
 
-export function countOutcomes(results: readonly TestResult[]): Record<TestResult["outcome"], number> {
+function countOutcomes(results: readonly TestResult[]): Record<TestResult["outcome"], number> {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { outcome } of results) counts[outcome]++;
   return counts;

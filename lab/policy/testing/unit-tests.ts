@@ -19,7 +19,6 @@ interface OpaTestResult {
   fail?: boolean;
   skip?: boolean;
   error?: OpaProblem;
-  failed_at?: { location?: { file: string; row: number } };
   /** Base64. */
   output?: string;
 }
