@@ -60,7 +60,7 @@ export function formatCall(call: CallEvent): string {
   return [
     fields.filter(Boolean).join("  "),
     ...(call.warnings ?? []).map((warning) => `   ${colour.yellow("warning:")} ${printable(warning)}`),
-    ...formatTrouble(call, "   "),
+    ...formatTrouble(call, "   ", message),
   ].join("\n");
 }
 

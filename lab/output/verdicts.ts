@@ -24,9 +24,12 @@ export function formatVerdict(verdict: Verdict | Decision): string {
 export function formatTrouble(
   { failure, problems = [] }: { failure?: { message: string; stack?: string }; problems?: Problem[] },
   indent: string,
+  /** What the line above has said already. */
+  shown?: string,
 ): string[] {
+  const detail = failure?.stack ?? (failure?.message === shown ? undefined : failure?.message);
   return [
-    ...(failure ? [colour.yellow(printableBlock(failure.stack ?? failure.message, indent))] : []),
+    ...(detail ? [colour.yellow(printableBlock(detail, indent))] : []),
     ...problems.map(({ message, fix = "" }) =>
       colour.yellow(printableBlock([message.replace(/\.?$/, "."), fix].join(" "), indent)),
     ),

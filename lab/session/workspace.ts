@@ -108,9 +108,9 @@ export class Workspace {
 
   /** Reads the files beside the code, and brings the cluster into line with them. */
   async #refresh(stage: Stage, since: number): Promise<void> {
+    await this.#examples?.read(this.exampleFolders);
     await this.#applySetup(stage, await readSetup(this.#backends));
     await this.#register(stage);
-    await this.#examples?.read(this.exampleFolders);
     const examples = (await this.#examples?.tryAll(since)) ?? [];
     this.options.events.emit({ event: "examples", examples });
   }

@@ -161,6 +161,14 @@ describe.skipIf(cannotRun)("a cluster that is not the lab's own, in a network na
       false,
       true,
     ]);
+    const elsewhere = { cwd: folderWith(), env };
+    const why = await hooklab(["why", "-", "--context", "shared"], {
+      ...elsewhere,
+      input: JSON.stringify(configMap("out")),
+    });
+    expect(why.stdout).toMatch(/not called +no\.example\.com[\s\S]*hooklab\/opt-in/);
+    const doctor = await hooklab(["doctor", "--context", "shared", "--json"], elsewhere);
+    expect(JSON.parse(doctor.stdout).findings).toEqual([]);
     const [{ metadata, ...configuration }] = await registered();
     expect(metadata.name).toBe(`hooklab-${metadata.labels["hooklab/owner"]}`);
     expect(await dev.stop()).toBe(0);
