@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { applyManifests } from "../cluster/apply.js";
-import { within } from "../runner/deadline.js";
 import { type NoticedSave, SaveWatcher } from "../runner/watch.js";
 import type { ErrorEvent, LabEvent } from "../session/events.js";
 import type { Lab } from "../session/lab.js";
@@ -9,6 +8,7 @@ import { now } from "../system/clock.js";
 import { type Deferred, deferred } from "../system/deferred.js";
 import { describeError, LabError } from "../system/errors.js";
 import { Teardown } from "../system/teardown.js";
+import { within } from "../system/within.js";
 import { loadExercise } from "./catalog.js";
 import { givenBackend } from "./checking/code.js";
 import { Examiner, type Findings, shortfallOf, Unmet } from "./checking/examiner.js";

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { within } from "../runner/deadline.js";
 import type { LoadProblem } from "../runner/protocol.js";
 import { statFile } from "../runner/stamp.js";
 import { forwardOutput } from "../runner/worker-process.js";
 import type { LabEvent } from "../session/events.js";
 import { findFreePort } from "../system/free-port.js";
 import { type OwnedProcess, spawnOwned } from "../system/owned-process.js";
+import { within } from "../system/within.js";
 import { Endpoint } from "./endpoint.js";
 
 export interface ProgramSettings {

@@ -1,6 +1,7 @@
-import { millisecondsToAnswer, within } from "../runner/deadline.js";
+import { millisecondsToAnswer } from "../runner/deadline.js";
 import type { LoadProblem } from "../runner/protocol.js";
 import type { BackendContext, Call, Reply } from "../server/backend.js";
+import { within } from "../system/within.js";
 import { describeConnectionError } from "./endpoint.js";
 import { Program, type ProgramSettings } from "./program.js";
 import { unanswered } from "./unanswered.js";

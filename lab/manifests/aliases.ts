@@ -1,4 +1,4 @@
-import { isRecord } from "./document.js";
+import { isObject } from "../authoring/json.js";
 import { errorAt, MAX_ALIAS_GROWTH, MAX_DEPTH, type Place, tooDeep } from "./limits.js";
 
 // No YAML text can hold this unescaped, so it cannot be mistaken for a user's key.
@@ -28,7 +28,7 @@ export function expandAliases(document: unknown, textLength: number, place: Plac
   function mergedEntries(value: unknown): [string, unknown][] {
     // Of several sources the first wins, so it is written last.
     const sources = Array.isArray(value) ? value.toReversed() : [value];
-    if (sources.every(isRecord)) return sources.flatMap((source) => Object.entries(source));
+    if (sources.every(isObject)) return sources.flatMap((source) => Object.entries(source));
     throw errorAt(
       place,
       "`<<` is given something other than mappings",
@@ -40,7 +40,7 @@ export function expandAliases(document: unknown, textLength: number, place: Plac
     if (depth > MAX_DEPTH) throw tooDeep(place);
     spend(typeof value === "string" ? value.length : 0);
     if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
-    if (!isRecord(value)) return typeof value === "string" && value.startsWith(MERGE_MARK) ? "<<" : value;
+    if (!isObject(value)) return typeof value === "string" && value.startsWith(MERGE_MARK) ? "<<" : value;
     return Object.fromEntries(
       Object.entries(value).flatMap(([key, item]): [string, unknown][] => {
         spend(key.length);

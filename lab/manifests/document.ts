@@ -13,10 +13,6 @@ export function countLines(text: string, from = 0, to = text.length): number {
   return count;
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** One kind of line break, and no byte order mark, which `cat` also leaves at the start of later lines. */
 export function normaliseText(text: string): string {
   const unmarked = text.includes("\ufeff") ? text.replace(/^\ufeff/gm, "") : text;

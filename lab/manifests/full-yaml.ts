@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
 import type * as JsYaml from "js-yaml";
+import { isObject } from "../authoring/json.js";
 import { expandAliases, markMerge } from "./aliases.js";
-import { countLines, type Document, isRecord } from "./document.js";
+import { countLines, type Document } from "./document.js";
 import { errorAt, MAX_DEPTH, type Place, tooDeep } from "./limits.js";
 import { resolveScalar } from "./scalars.js";
 
@@ -62,11 +63,11 @@ export function parseFullYaml(text: string, place: Place): Document[] {
     if (event === "open") return void open.push({ line: state.line, position: state.position });
     const start = open.pop();
     // js-yaml would read `{{ name }}` as a mapping with the key "[object Object]". kubectl refuses it.
-    if (isRecord(state.result) && "[object Object]" in state.result) {
+    if (isObject(state.result) && "[object Object]" in state.result) {
       open.push({ line: state.line, position: state.position });
       throw new TypeError("a mapping is used as a key");
     }
-    if (!start || open.length > 3 || (open.length > 0 && !isRecord(state.result))) return;
+    if (!start || open.length > 3 || (open.length > 0 && !isObject(state.result))) return;
     LEADING_BLANKS.lastIndex = start.position;
     LEADING_BLANKS.test(state.input);
     const line = place.line + start.line + countLines(state.input, start.position, LEADING_BLANKS.lastIndex);
@@ -83,7 +84,7 @@ export function parseFullYaml(text: string, place: Place): Document[] {
   const hasAliases = text.includes("<<") || (text.includes("&") && text.includes("*"));
   return values.map((value) => {
     const line = lines.get(value) ?? rootLine;
-    const items = isRecord(value) && Array.isArray(value.items) ? value.items : undefined;
+    const items = isObject(value) && Array.isArray(value.items) ? value.items : undefined;
     return {
       value: hasAliases ? expandAliases(value, text.length, { file: place.file, line }) : value,
       line,

@@ -1,6 +1,7 @@
+import { isObject } from "../authoring/json.js";
 import { stringifyExactly } from "../authoring/large-integers.js";
 import type { KubeObject, Manifest } from "../cluster/objects.js";
-import { type Document, isRecord } from "./document.js";
+import type { Document } from "./document.js";
 import { errorAt, type Place } from "./limits.js";
 import { eachDocument } from "./yaml.js";
 
@@ -30,7 +31,7 @@ function* unpack(value: unknown, place: Place, itemLines: number[] = []): Genera
   const type =
     object.kind === "List" ? {} : { apiVersion: object.apiVersion, kind: object.kind.replace(/List$/, "") };
   for (const [index, item] of items.entries()) {
-    const typed = isRecord(item) && !item.kind ? { ...type, ...item } : item;
+    const typed = isObject(item) && !item.kind ? { ...type, ...item } : item;
     yield* unpack(typed, { file: place.file, line: itemLines[index] ?? place.line });
   }
 }
@@ -44,7 +45,7 @@ function listItems(object: KubeObject, place: Place): unknown[] | undefined {
 }
 
 function checkObject(value: unknown, place: Place): KubeObject {
-  if (!isRecord(value)) {
+  if (!isObject(value)) {
     throw errorAt(
       place,
       `expected a Kubernetes object, but found ${Array.isArray(value) ? "a list" : "a single value"}`,
@@ -63,7 +64,7 @@ function checkObject(value: unknown, place: Place): KubeObject {
     );
   }
   const { metadata } = value;
-  if (metadata != null && !isRecord(metadata)) {
+  if (metadata != null && !isObject(metadata)) {
     throw errorAt(
       place,
       "`metadata` is not a mapping",

@@ -1,5 +1,5 @@
+import { isObject } from "../authoring/json.js";
 import { stringifyExactly } from "../authoring/large-integers.js";
-import { isRecord } from "../manifests/document.js";
 import { meantName } from "../manifests/spelling.js";
 
 /** The part of an OpenAPI schema that decides defaults and types. */
@@ -19,7 +19,7 @@ export interface Schema {
 export function withDefaults(value: unknown, schema: Schema | undefined): unknown {
   const given = value ?? schema?.default ?? value;
   if (Array.isArray(given)) return given.map((item) => withDefaults(item, schema?.items));
-  if (!isRecord(given) || !schema) return given;
+  if (!isObject(given) || !schema) return given;
   const names = new Set([...Object.keys(given), ...Object.keys(schema.properties ?? {})]);
   const entries = [...names].map((name) => [name, withDefaults(given[name], schemaOf(schema, name))]);
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
@@ -27,7 +27,7 @@ export function withDefaults(value: unknown, schema: Schema | undefined): unknow
 
 /** The first way in which a value breaks its schema, as a sentence about `path`. */
 export function findMismatch(value: unknown, schema: Schema | undefined, path: string): string | undefined {
-  if (value == null || !isRecord(schema as unknown) || !schema) return undefined;
+  if (value == null || !isObject(schema as unknown) || !schema) return undefined;
   if (schema.type && !hasType(value, schema.type)) {
     return `\`${path}\` must be of type ${schema.type}, but is ${stringifyExactly(value)}`;
   }
@@ -37,7 +37,7 @@ export function findMismatch(value: unknown, schema: Schema | undefined, path: s
   if (Array.isArray(value)) {
     return value.map((item, index) => findMismatch(item, schema.items, `${path}[${index}]`)).find(Boolean);
   }
-  if (!isRecord(value)) return undefined;
+  if (!isObject(value)) return undefined;
   const missing = schema.required?.find((name) => value[name] == null);
   if (missing) return `\`${path}.${missing}\` is required`;
   for (const [name, item] of Object.entries(value)) {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { ApiserverSettings, ControlPlane } from "../cluster/control-plane.js";
 import { kubeconfigFor } from "../cluster/kubeconfig.js";
 import { formatYaml } from "../manifests/yaml.js";
+import { timeoutSecondsOf } from "../runner/deadline.js";
 import { LabError } from "../system/errors.js";
 import { ofKind, type Target } from "./target.js";
 
@@ -69,14 +70,14 @@ function authorizationSettings(targets: readonly Target[], options: SettingsOpti
   if (hooks.length === 0) return { files: {}, flags: [] };
   const files: Record<string, string> = {};
   const webhooks = hooks.map((target) => {
-    const { name, timeoutSeconds = 10, failurePolicy = "Deny", matchConditions = [] } = target.hook;
+    const { name, failurePolicy = "Deny", matchConditions = [] } = target.hook;
     const file = `authorization-${name}.kubeconfig`;
     files[file] = kubeconfigText(target);
     return {
       type: "Webhook",
       name,
       webhook: {
-        timeout: `${timeoutSeconds}s`,
+        timeout: `${timeoutSecondsOf(target.hook)}s`,
         // Zero would mean the default of five minutes, and the switches that turn caching off need 1.34.
         ...(forLab && { authorizedTTL: "1ns", unauthorizedTTL: "1ns" }),
         subjectAccessReviewVersion: "v1",

@@ -1,3 +1,4 @@
+import { caBundleOf } from "../../pki/credentials.js";
 import type { ClusterClient } from "../cluster/client.js";
 import { LabError } from "../system/errors.js";
 import { type ProbeOptions, probeThrough } from "./settle.js";
@@ -13,7 +14,7 @@ export async function proveReach(
   caBundle: string,
   options: ProbeOptions,
 ): Promise<void> {
-  const clientConfig = { url: url + REACH_PATH, caBundle: Buffer.from(caBundle).toString("base64") };
+  const clientConfig = { url: url + REACH_PATH, caBundle: caBundleOf({ cert: caBundle }) };
   const { message } = await probeThrough(
     cluster,
     "mutating",

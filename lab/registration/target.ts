@@ -1,3 +1,4 @@
+import { caBundleOf } from "../../pki/credentials.js";
 import type { HookSpec } from "../authoring/hook-spec.js";
 
 /** A hook, and how the apiserver reaches it. */
@@ -23,5 +24,5 @@ export function ofKind<Kind extends HookSpec["kind"]>(
 }
 
 export function clientConfigOf({ url, caBundle }: Target): { url: string; caBundle: string } {
-  return { url, caBundle: Buffer.from(caBundle).toString("base64") };
+  return { url, caBundle: caBundleOf({ cert: caBundle }) };
 }

@@ -1,6 +1,6 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { deferred } from "../system/deferred.js";
+import { within } from "../system/within.js";
 import type { Lab } from "./lab.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -26,7 +26,7 @@ export async function runUntilInterrupted(lab: Lab, begin?: () => Promise<void>)
     await end.promise;
   } finally {
     const closed = lab.close().then(() => true);
-    const isClosed = await Promise.race([closed, delay(CLOSE_LIMIT_MS, false, { ref: false })]);
+    const isClosed = await within(CLOSE_LIMIT_MS, closed, false);
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
     process.off("uncaughtException", end.reject);
     // The step that hangs would keep this process alive.

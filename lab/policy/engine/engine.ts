@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
+import { isObject } from "../../authoring/json.js";
 import { stringifyExactly } from "../../authoring/large-integers.js";
 import type { KubeObject } from "../../cluster/objects.js";
-import { isRecord } from "../../manifests/document.js";
 import type { Inventory } from "../inventory.js";
 import { matches } from "../match.js";
 import type { Finding, PolicySet, Stage } from "../model.js";
@@ -142,12 +142,12 @@ function messagesOf(value: unknown, rule: string): string[] {
   if (value === undefined || value === false) return [];
   if (Array.isArray(value)) return value.map(messageOf);
   if (value === true) return [`the rule \`${rule}\` is true`];
-  if (!isRecord(value) || "msg" in value) return [messageOf(value)];
+  if (!isObject(value) || "msg" in value) return [messageOf(value)];
   // `deny[msg] if …` builds an object, whose keys reach us as JSON text when they are not strings.
   return Object.keys(value).map((key) => (/^\{.*"msg":".*\}$/s.test(key) ? messageOf(JSON.parse(key)) : key));
 }
 
 function messageOf(result: unknown): string {
-  const message = isRecord(result) ? (result.msg ?? result) : result;
+  const message = isObject(result) ? (result.msg ?? result) : result;
   return typeof message === "string" ? message : JSON.stringify(message);
 }

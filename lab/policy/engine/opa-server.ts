@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { stringifyExactly } from "../../authoring/large-integers.js";
 import { LabError } from "../../system/errors.js";
 import { spawnOwned } from "../../system/owned-process.js";
 import { poll } from "../../system/poll.js";
+import { within } from "../../system/within.js";
 import { OpaClient } from "./opa-client.js";
 import { moduleId, regoError, withUserPlaces } from "./opa-errors.js";
 import {
@@ -80,7 +80,7 @@ export async function startOpa(first: Program, options: OpaOptions): Promise<Opa
     );
 
   const client = new OpaClient(socketPath, async (cause) => {
-    if (cause.name !== "AbortError") await Promise.race([closed, delay(END_REPORT_MS, null, { ref: false })]);
+    if (cause.name !== "AbortError") await within<unknown>(END_REPORT_MS, closed, null);
     return ending ? endedError() : new LabError(`OPA did not answer: ${cause.message}`, undefined, { cause });
   });
   const stop = async (): Promise<void> => {

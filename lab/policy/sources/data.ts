@@ -1,5 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
-import { isRecord } from "../../manifests/document.js";
+import { isObject } from "../../authoring/json.js";
 import { errorAt } from "../../manifests/limits.js";
 import { readText } from "../../manifests/read.js";
 import { parseYaml } from "../../manifests/yaml.js";
@@ -14,7 +14,7 @@ export function readData(directory: string, files: readonly string[]): Record<st
   const data: Record<string, unknown> = Object.create(null);
   for (const file of files.filter(isDataFile)) {
     const value = parseYaml(readText(file), file)[0]?.value ?? {};
-    if (!isRecord(value)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
+    if (!isObject(value)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
     let parent = data;
     for (const step of relative(directory, dirname(file)).split(sep).filter(Boolean)) {
       parent[step] = Object.assign(Object.create(null), parent[step]);

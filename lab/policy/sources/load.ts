@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { isObject } from "../../authoring/json.js";
 import type { Manifest } from "../../cluster/objects.js";
-import { isRecord } from "../../manifests/document.js";
 import { errorAt } from "../../manifests/limits.js";
 import { manifestsOf } from "../../manifests/parse.js";
 import { listFiles, readText, suggestPath } from "../../manifests/read.js";
@@ -111,7 +111,7 @@ function readGatekeeperObjects(file: string): GatekeeperObject[] {
   return parseYaml(fileText, file)
     .filter(
       ({ value }) =>
-        isRecord(value) &&
+        isObject(value) &&
         (/gatekeeper|^constraints\.g/i.test(`${value.apiVersion}`) ||
           /^(List|ConstraintTemplate)/.test(`${value.kind}`)),
     )

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
+import { isObject } from "../../authoring/json.js";
 import type { Manifest } from "../../cluster/objects.js";
-import { isRecord } from "../../manifests/document.js";
 import { errorAt, type Place } from "../../manifests/limits.js";
 import { parseManifests } from "../../manifests/parse.js";
 import { readText } from "../../manifests/read.js";
@@ -63,7 +63,7 @@ export function readSuite(file: string): SuiteTest[] {
   const text = readText(file);
   if (!/test\.gatekeeper\.sh|\0/.test(text)) return [];
   return parseYaml(text, file).flatMap(({ value, line }) => {
-    if (!isRecord(value)) return [];
+    if (!isObject(value)) return [];
     if (value.kind !== "Suite") {
       if (!`${value.apiVersion}`.startsWith("test.gatekeeper.sh/")) return [];
       throw errorAt({ file, line }, "a gator suite must have `kind: Suite`", "Correct that field.");

@@ -10,6 +10,7 @@ import { LabError } from "../../../lab/system/errors.js";
 import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
+import { residentMiB } from "../memory.js";
 import { deployment, NAMESPACES } from "../policy/fixtures.js";
 import { CLI } from "../timing.js";
 
@@ -55,14 +56,4 @@ async function fill({ cluster }: Lab): Promise<void> {
       for (const { object } of parseManifests(deployment(next++), "fixture")) await create(object);
   };
   await Promise.all(Array.from({ length: WRITERS }, write));
-}
-
-/** Of a process and its children. */
-async function residentMiB(pid: number | undefined): Promise<number> {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="]);
-  const rows = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  return rows.reduce(
-    (sum, [own, parent, kib = 0]) => (own === pid || parent === pid ? sum + kib / 1024 : sum),
-    0,
-  );
 }

@@ -10,6 +10,7 @@ import { LabError } from "../../../lab/system/errors.js";
 import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
+import { residentMiB } from "../memory.js";
 import { CLI, medians, timeCommand } from "../timing.js";
 
 const CALLS: number = Number(process.env.BENCH_CALLS ?? 10_000);
@@ -95,14 +96,4 @@ async function peakMiB(log: string[], calls: number): Promise<number> {
   if (JSON.parse(stdout).same !== calls)
     throw new LabError(`Expected ${calls} unchanged calls, but got ${stdout}`);
   return peak;
-}
-
-/** Of a process and its children. */
-async function residentMiB(pid: number | undefined): Promise<number> {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="], { lines: true });
-  const rows = stdout.map((line) => line.trim().split(/\s+/).map(Number));
-  return rows.reduce(
-    (sum, [own, parent, kiB = 0]) => sum + (own === pid || parent === pid ? kiB / 1024 : 0),
-    0,
-  );
 }
