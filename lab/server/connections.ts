@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import type { Server as HttpsServer } from "node:https";
 import type { Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
 
 interface Connection {
   tcp: Socket;
@@ -43,9 +44,13 @@ export class Connections {
   }
 
   /** Sends a TCP reset on the connection that a request came in on. */
-  reset(session: Socket): void {
-    this.#bySession.get(session)?.tcp.resetAndDestroy();
-    session.destroy();
+  async reset(session: Socket): Promise<void> {
+    const tcp = this.#byPeer.get(peerOf(session))?.tcp;
+    // Node is still reading the request. It would free a TLS session that ends now, go on using it, and crash.
+    await setImmediate();
+    // The system refuses to reset a connection that is already saying goodbye.
+    if (session.writableEnded) tcp?.destroy();
+    else tcp?.resetAndDestroy();
   }
 
   destroy(): void {

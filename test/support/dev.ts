@@ -24,6 +24,7 @@ export function spawnDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEn
   const waiting = new Set<() => void>();
   let stderr = "";
   let isOver = false;
+  const ending = () => child.signalCode ?? `status ${child.exitCode}`;
   const wake = () => {
     for (const check of waiting) check();
   };
@@ -47,7 +48,7 @@ export function spawnDev(cwd: string, args: string[] = [], env: NodeJS.ProcessEn
       const check = () => {
         const found = events.slice(from).find((event) => event.event === name && test(event));
         if (found) resolve(found);
-        else if (isOver) reject(new Error(`dev ended before a "${name}" event:\n${stderr}`));
+        else if (isOver) reject(new Error(`dev ended (${ending()}) before a "${name}" event:\n${stderr}`));
         if (found || isOver) waiting.delete(check);
       };
       waiting.add(check);

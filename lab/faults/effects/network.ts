@@ -25,7 +25,7 @@ export const latency: CallEffect = (exchange, next, { cleared, delayMs }) =>
 export const hang: CallEffect = (exchange, next, { cleared }) => hold(exchange, next, cleared);
 
 export const reset: CallEffect = async ({ http }, _next, { lab }) => {
-  lab.listener.connections.reset(http.hijack().request.raw.socket);
+  await lab.listener.connections.reset(http.hijack().request.raw.socket);
   return undefined;
 };
 
