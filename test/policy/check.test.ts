@@ -179,6 +179,93 @@ describe("namespaces", () => {
   });
 });
 
+describe("the scope of a kind", () => {
+  const widget = (name, namespace) => ({
+    apiVersion: "example.com/v1",
+    kind: "Widget",
+    metadata: { name, namespace },
+  });
+  const crd = (scope) => ({
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "widgets.example.com" },
+    spec: { group: "example.com", names: { kind: "Widget" }, scope },
+  });
+  const rule = (body, spec = {}) => ({
+    "policy/rule.yaml": yaml(
+      template(
+        "Rule",
+        `package rule\nviolation[{"msg": msg}] { input.review.kind.kind != "CustomResourceDefinition"; ${body} }`,
+      ),
+      constraint("Rule", "rule", spec),
+    ),
+  });
+  const WHERE = 'msg := object.get(input.review.object.metadata, "namespace", "nowhere")';
+  const IN_DEFAULT = 'input.review.namespace == "default"; msg := "not in default"';
+  const check = (files, ...objects) => policy(files, ["check", "--json", "-"], { input: yaml(...objects) });
+
+  test("comes from a CRD, even a later one", async () => {
+    const objects = [widget("bare"), widget("named", "shop")];
+    const namespaced = await check(rule(WHERE), ...objects, crd("Namespaced"));
+    expect(verdicts(namespaced)).toEqual(["bare deny [rule] default", "named deny [rule] shop"]);
+    expect(JSON.parse(namespaced.stdout).violations[0].namespace).toBe("default");
+    expect(verdicts(await check(rule(WHERE), ...objects, crd("Cluster")))).toEqual([
+      "bare deny [rule] nowhere",
+      "named deny [rule] nowhere",
+    ]);
+  });
+
+  test("comes from setup.yaml in the policy folder", async () => {
+    const files = { ...rule(IN_DEFAULT), "policy/setup.yaml": yaml(crd("Namespaced")) };
+    const result = await check(files, widget("bare"));
+    expect(verdicts(result)).toEqual(["bare deny [rule] not in default"]);
+    expect(result.exitCode).toBe(1);
+  });
+
+  test("is built in for a ClusterRole, which an excluded namespace does not shield", async () => {
+    const role = {
+      ...widget("admin", "shop"),
+      apiVersion: "rbac.authorization.k8s.io/v1",
+      kind: "ClusterRole",
+    };
+    const result = await check(rule(WHERE, { match: { excludedNamespaces: ["shop"] } }), role);
+    expect(verdicts(result)).toEqual(["admin deny [rule] nowhere"]);
+  });
+
+  test.each([
+    ["the rule", rule(IN_DEFAULT), "rule may deny this: not in default (if Widget is namespaced)"],
+    ["the match", rule(WHERE, { match: { namespaces: ["shop"] } }), "nowhere (if Widget is cluster-scoped)"],
+    [
+      "a selector",
+      rule('msg := "x"; false', { match: { namespaceSelector: { matchLabels: { env: "prod" } } } }),
+      'if it is, a namespaceSelector needs the labels of Namespace "default"',
+    ],
+  ])("is an error when it is unknown and %s depends on it", async (_name, files, cause) => {
+    const { stderr, exitCode } = await check(files, widget("bare"));
+    expect(stderr).toContain(
+      "<stdin>:1: cannot decide Widget/bare: it is not known whether Widget is namespaced",
+    );
+    expect(stderr).toContain(cause);
+    expect(exitCode).toBe(2);
+  });
+
+  test("is an error for another object whose rule looks for it in the inventory", async () => {
+    const files = rule('input.review.kind.kind == "ConfigMap"; data.inventory.namespace[_][_].Widget[msg]');
+    const { errors } = JSON.parse((await check(files, configMap("a"), widget("bare"))).stdout);
+    expect(errors.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/ConfigMap\/a: .* Widget is/),
+    ]);
+  });
+
+  test("need not be known when the verdict is the same, or only a warning differs", async () => {
+    const same = await check(rule(WHERE), widget("bare"));
+    expect([verdicts(same), same.exitCode]).toEqual([["bare deny [rule] nowhere"], 1]);
+    const warned = await check(rule(IN_DEFAULT, { enforcementAction: "warn" }), widget("bare"));
+    expect(verdicts(warned)).toEqual(["bare warn [rule] not in default (if Widget is namespaced)"]);
+    expect(warned.exitCode).toBe(0);
+  });
+});
+
 describe.skipIf(lacks("conftest", "Install it from conda-forge or conftest.dev."))(
   "build/policies under conftest",
   () => {

@@ -39,6 +39,26 @@ const EXISTING = [
   ingress("second", "blog", "shop.example"),
   configMap("in-prod", {}, { debug: "on" }),
   configMap("in-test", { namespace: "blog" }, { debug: "on" }),
+  namespace("where-space"),
+  {
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRole",
+    metadata: { name: "where-role", namespace: "shop" },
+  },
+  {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "widgets.example.com" },
+    spec: {
+      group: "example.com",
+      names: { kind: "Widget", plural: "widgets" },
+      scope: "Namespaced",
+      versions: [
+        { name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } },
+      ],
+    },
+  },
+  { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "where-widget" } },
 ];
 const EXPECTED = [
   'bare deny [container-limits] container "web" has no memory limit',
@@ -48,6 +68,9 @@ const EXPECTED = [
   'first deny [unique-ingress-host] host "shop.example" is also claimed by Ingress blog/second',
   "in-prod warn [no-debug] debug is on",
   'second deny [unique-ingress-host] host "shop.example" is also claimed by Ingress shop/first',
+  "where-role warn [where] nowhere",
+  "where-space warn [where] nowhere",
+  "where-widget warn [where] default",
 ];
 
 const context = "hooklab";
@@ -68,6 +91,13 @@ beforeAll(async () => {
   save(
     join(cwd, "policy/debug.yaml"),
     yaml(template("NoDebug", rego), constraint("NoDebug", "no-debug", { match, enforcementAction: "warn" })),
+  );
+  const where =
+    'package where\nviolation[{"msg": object.get(input.review, "namespace", "nowhere")}] { true }';
+  const named = { name: "where-*", kinds: [{ kinds: ["Namespace", "ClusterRole", "Widget"] }] };
+  save(
+    join(cwd, "policy/where.yaml"),
+    yaml(template("Where", where), constraint("Where", "where", { match: named, enforcementAction: "warn" })),
   );
   dev = await startDev(cwd, ["--policy", "policy", "--every", "1h"]);
   process.env.KUBECONFIG = dev.ready.kubeconfig;
@@ -125,7 +155,7 @@ describe("the same objects get the same violations", () => {
   test("in the audit inside dev, counted by policy and namespace", async () => {
     const audit = await dev.waitFor("audit");
     expect(verdicts({ stdout: JSON.stringify(audit) }).sort()).toEqual(EXPECTED);
-    expect(audit.policies.at(-1)).toEqual({
+    expect(audit.policies.at(-2)).toEqual({
       policy: "unique-ingress-host",
       enforcement: "deny",
       count: 2,
@@ -183,8 +213,8 @@ describe("audit", () => {
 
   test("on request, the lab sends a sample and keeps the whole list", async () => {
     const audit = await askLab("audit", {}, { directory: cwd });
-    expect([audit.total, audit.violations.length]).toEqual([527, 56]);
-    expect(await askLab("violations", {}, { directory: cwd })).toHaveLength(527);
+    expect([audit.total, audit.violations.length]).toEqual([530, 59]);
+    expect(await askLab("violations", {}, { directory: cwd })).toHaveLength(530);
   });
 
   test("does not print a Secret that a policy quotes", async () => {

@@ -16,6 +16,8 @@ export async function decideRequest(
 ): Promise<Allow | Deny> {
   const review = reviewOfRequest(request);
   const { object } = review;
+  // The apiserver names a Namespace as its own namespace. Gatekeeper, check and audit give it none.
+  if (isNamespace(object)) review.namespace = undefined;
   const groups = engine.groups.filter(({ match }) =>
     matchesKind(match, groupOf(object.apiVersion), object.kind),
   );

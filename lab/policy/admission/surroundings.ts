@@ -1,6 +1,6 @@
 import type { ClusterClient } from "../../cluster/client.js";
 import { type KubeObject, nameOf } from "../../cluster/objects.js";
-import { inNamespace } from "../check/built-in-kinds.js";
+import { Scopes } from "../check/scopes.js";
 import { eachObject, inventoryOf, listableResources } from "../cluster-objects.js";
 import type { Inventory } from "../inventory.js";
 import { isNamespace } from "../match.js";
@@ -26,7 +26,9 @@ export function clusterSurroundings(cluster: ClusterClient, signal: AbortSignal)
 }
 
 export function fixedSurroundings(objects: readonly KubeObject[]): Surroundings {
-  const inventory = inventoryOf(objects.map((object) => inNamespace(object, "default")));
+  const scopes = new Scopes("default");
+  for (const object of objects) scopes.learn(object);
+  const inventory = inventoryOf(objects.map((object) => scopes.place(object)));
   return {
     inventory: () => inventory,
     async namespace(name) {

@@ -2,7 +2,6 @@ import type { KubeObject } from "../../cluster/objects.js";
 import { LabError } from "../../system/errors.js";
 import { groupOf } from "../match.js";
 
-// With no cluster to ask, only built-in kinds are known to live in a namespace.
 const NAMESPACED_KINDS: Record<string, string> = {
   "": "ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
   apps: "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
@@ -19,17 +18,37 @@ const NAMESPACED_KINDS: Record<string, string> = {
   "storage.k8s.io": "CSIStorageCapacity",
 };
 
-const NAMESPACED = new Set(
-  Object.entries(NAMESPACED_KINDS).flatMap(([group, kinds]) =>
-    kinds.split(" ").map((kind) => `${group}/${kind}`),
-  ),
-);
+// `*` stands for every kind of a group. A kustomization is no object of a cluster, so it gets no namespace.
+const CLUSTER_KINDS: Record<string, string> = {
+  "": "Namespace Node PersistentVolume",
+  "admissionregistration.k8s.io": "*",
+  "apiextensions.k8s.io": "*",
+  "apiregistration.k8s.io": "*",
+  "certificates.k8s.io": "CertificateSigningRequest ClusterTrustBundle",
+  "constraints.gatekeeper.sh": "*",
+  "flowcontrol.apiserver.k8s.io": "*",
+  "kustomize.config.k8s.io": "*",
+  "networking.k8s.io": "IngressClass IPAddress ServiceCIDR",
+  "node.k8s.io": "RuntimeClass",
+  policy: "PodSecurityPolicy",
+  "rbac.authorization.k8s.io": "ClusterRole ClusterRoleBinding",
+  "resource.k8s.io": "DeviceClass ResourceSlice",
+  "scheduling.k8s.io": "PriorityClass",
+  "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
+  "templates.gatekeeper.sh": "*",
+};
 
-/** The object as `kubectl apply --namespace` would send it, so that check and admission agree. */
-export function inNamespace(object: KubeObject, namespace: string): KubeObject {
-  if (object.metadata?.namespace || !NAMESPACED.has(`${groupOf(object.apiVersion)}/${object.kind}`))
-    return object;
-  return { ...object, metadata: { ...object.metadata, namespace } };
+const setOf = (table: Record<string, string>): Set<string> =>
+  new Set(
+    Object.entries(table).flatMap(([group, kinds]) => kinds.split(" ").map((kind) => `${group}/${kind}`)),
+  );
+const NAMESPACED = setOf(NAMESPACED_KINDS);
+const CLUSTER = setOf(CLUSTER_KINDS);
+
+/** Undefined for a kind that is not built in. */
+export function isBuiltInNamespaced(group: string, kind: string): boolean | undefined {
+  if (NAMESPACED.has(`${group}/${kind}`)) return true;
+  return CLUSTER.has(`${group}/${kind}`) || CLUSTER.has(`${group}/*`) ? false : undefined;
 }
 
 const KIND = /^[A-Za-z][A-Za-z\d-]*$/;

@@ -1,6 +1,7 @@
+import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type KubeObject, type Manifest, nameOf } from "../../cluster/objects.js";
+import { type Manifest, nameOf } from "../../cluster/objects.js";
 import { eachManifest, LEAVE_OUT } from "../../manifests/parse.js";
 import { listFiles, readManifests, readStdin, readText, STDIN } from "../../manifests/read.js";
 import { describeError, LabError, type Problem } from "../../system/errors.js";
@@ -9,24 +10,20 @@ import { Batches } from "../engine/batches.js";
 import { type Group, needsContext } from "../engine/driver.js";
 import { byPolicy, Engine } from "../engine/engine.js";
 import type { OpaOptions } from "../engine/workspace.js";
-import { coversKind, Inventory } from "../inventory.js";
-import {
-  groupOf,
-  isNamespace,
-  matches,
-  matchesKind,
-  needsNamespaceLabels,
-  unknownNamespace,
-} from "../match.js";
+import { groupOf, matchesKind } from "../match.js";
 import type { Finding, PolicySet, Violation } from "../model.js";
-import { reviewOf, type Subject } from "../review.js";
-import { expectPossibleType, inNamespace } from "./built-in-kinds.js";
+import { reviewOf } from "../review.js";
+import { expectPossibleType } from "./built-in-kinds.js";
+import { Postponed } from "./postponed.js";
+import { Scopes } from "./scopes.js";
 
 export interface CheckOptions extends OpaOptions {
   /** For objects that name none. */
   namespace?: string;
   /** Manifests that policies can see but that are not checked. */
   inventory?: string[];
+  /** The policy folder, whose `setup.yaml` may hold CRDs. */
+  policy?: string;
   isIgnored?(file: string): boolean;
   onProgress?(done: { files: number; totalFiles: number; objects: number }): void;
 }
@@ -56,8 +53,8 @@ export async function checkManifests(
     // Lets OPA start before the reading, which does not yield.
     await nextTurn();
     const files = listFiles(paths).filter((file) => !options.isIgnored?.(file));
-    const run = new CheckRun(engine, options.namespace || "default");
-    for (const { object } of await readManifests(options.inventory ?? [])) run.remember(object);
+    const run = new CheckRun(engine, new Scopes(options.namespace || "default"));
+    for (const { object } of await readManifests(options.inventory ?? [])) run.postponed.remember(object);
     for (const [index, path] of files.entries()) {
       const file = path === "-" ? STDIN : path;
       for (const manifest of run.read(file, path === "-" ? await readStdin() : undefined)) {
@@ -66,7 +63,7 @@ export async function checkManifests(
         options.onProgress?.({ files: index, totalFiles: files.length, objects: run.objects.length });
       }
     }
-    await run.finish();
+    await run.finish(options.policy);
     if (run.objects.length + run.errors.length === 0) {
       throw new LabError(
         `No Kubernetes object in ${paths.join(", ")}.`,
@@ -83,19 +80,15 @@ class CheckRun {
   readonly objects: CheckedObject[] = [];
   readonly errors: CheckResult["errors"] = [];
   readonly batches: Batches<CheckedObject>;
-  readonly #inventory = new Inventory();
-  readonly #inventoryKinds: string[];
-  readonly #namespaces = new Map<string, KubeObject>();
-  readonly #missingNamespaces = new Set<string>();
+  readonly postponed: Postponed<CheckedObject>;
   // A policy that looks at other objects has to wait for the last file. The rest need not.
   readonly #groups: Record<"now" | "later", Group[]>;
-  readonly #postponed: [CheckedObject, Subject][] = [];
 
   constructor(
     readonly engine: Engine,
-    readonly namespace: string,
+    readonly scopes: Scopes,
   ) {
-    this.#inventoryKinds = engine.inventoryKinds;
+    this.postponed = new Postponed(engine, scopes);
     this.#groups = {
       now: engine.groups.filter((group) => !needsContext(group)),
       later: engine.groups.filter(needsContext),
@@ -128,16 +121,10 @@ class CheckRun {
     }
   }
 
-  remember(written: KubeObject): KubeObject {
-    const object = inNamespace(written, this.namespace);
-    if (isNamespace(object)) this.#namespaces.set(nameOf(object), object);
-    if (coversKind(this.#inventoryKinds, object.kind)) this.#inventory.add(object);
-    return object;
-  }
-
   /** Returns true when a batch is full. */
   add({ file, line, object: written }: Manifest): boolean {
-    const object = this.remember(written);
+    this.postponed.remember(written);
+    const object = this.scopes.place(written);
     const { apiVersion, kind, metadata } = object;
     const checked = {
       file,
@@ -148,44 +135,32 @@ class CheckRun {
       name: nameOf(object),
       findings: [],
     };
-    const subject = { review: reviewOf(object, "CREATE"), written, file };
     this.objects.push(checked);
+    // The CRD that gives its scope may be in a later file.
+    let needsScope = this.scopes.isNamespaced(object) === undefined;
     try {
       expectPossibleType(object);
     } catch (error) {
+      needsScope = false;
       this.batches.listener.failed(checked, error);
     }
-    if (this.#groups.later.some(({ match }) => matchesKind(match, groupOf(apiVersion), kind))) {
-      this.#postponed.push([checked, subject]);
-    }
-    return this.batches.add(checked, subject, this.#groups.now);
-  }
-
-  async finish(): Promise<void> {
-    if (this.#postponed.length > 0) await this.engine.storeInventory(this.#inventory);
-    for (const [checked, subject] of this.#postponed) {
-      const namespaceObject = this.#namespaces.get(checked.namespace ?? "");
-      if (!namespaceObject) this.#noteMissingNamespace(checked, subject.review.object);
-      if (this.batches.add(checked, { ...subject, namespaceObject }, this.#groups.later))
-        await this.batches.send();
-    }
-    await this.batches.finish();
-  }
-
-  /** In a cluster an object's Namespace always exists, so a rule that reads it may pass anything without it. */
-  #noteMissingNamespace(checked: CheckedObject, object: KubeObject): void {
-    const { namespace } = checked;
-    if (!namespace || this.#missingNamespaces.has(namespace)) return;
-    const reader = this.#groups.later.find(
-      ({ match, reads, inventoryKinds }) =>
-        (reads.namespaceObject || inventoryKinds.includes("Namespace")) &&
-        // A selector names what it lacks itself.
-        !needsNamespaceLabels(match) &&
-        matches(match, object),
+    const groups = (needsScope ? this.engine.groups : this.#groups.later).filter(({ match }) =>
+      matchesKind(match, groupOf(apiVersion), kind),
     );
-    if (!reader) return;
-    this.#missingNamespaces.add(namespace);
-    const policy = reader.checks[0]?.constraint.name;
-    this.batches.listener.failed(checked, unknownNamespace(`${policy} reads`, namespace));
+    if (groups.length > 0) this.postponed.waiting.push({ label: checked, written, file, groups });
+    if (needsScope) return false;
+    return this.batches.add(checked, { review: reviewOf(object, "CREATE"), written, file }, this.#groups.now);
+  }
+
+  async finish(folder?: string): Promise<void> {
+    const { postponed, scopes } = this;
+    if (folder && postponed.lacksScope() && statSync(folder).isDirectory()) {
+      const { readSetup } = await import("../../session/folders.js");
+      for (const { object } of await readSetup([{ folders: [folder] }])) scopes.learn(object);
+    }
+    for (const { label, written } of postponed.waiting)
+      label.namespace = scopes.place(written).metadata?.namespace;
+    await this.batches.finish();
+    await postponed.decide(this.batches.listener);
   }
 }
