@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import type * as JsYaml from "js-yaml";
 import { isObject } from "../authoring/json.js";
+import { LabError } from "../system/errors.js";
 import { expandAliases, markMerge } from "./aliases.js";
+import { disputeScalar, refuseHiddenBreaks, upToEndMark } from "./disputed.js";
 import { countLines, type Document } from "./document.js";
 import { errorAt, MAX_DEPTH, type Place, tooDeep } from "./limits.js";
 import { resolveScalar } from "./scalars.js";
@@ -52,8 +54,9 @@ function refuseInfinite(text: string): never {
 const LEADING_BLANKS = /(?:\s|#.*)*/y;
 
 /** Reads the text between two `---` lines, which starts at `place`. */
-export function parseFullYaml(text: string, place: Place): Document[] {
-  refuseHiddenBreaks(text, place);
+export function parseFullYaml(whole: string, place: Place): Document[] {
+  refuseHiddenBreaks(whole, place);
+  const text = upToEndMark(whole, place);
   const { library, schema } = jsYaml();
   const lines = new Map<unknown, number>();
   const open: { line: number; position: number }[] = [];
@@ -67,6 +70,13 @@ export function parseFullYaml(text: string, place: Place): Document[] {
       open.push({ line: state.line, position: state.position });
       throw new TypeError("a mapping is used as a key");
     }
+    const dispute =
+      start &&
+      state.kind === "scalar" &&
+      disputeScalar(state.result, state.input, start.position, state.position);
+    if (dispute) {
+      throw errorAt({ file: place.file, line: place.line + state.line }, ...dispute);
+    }
     if (!start || open.length > 3 || (open.length > 0 && !isObject(state.result))) return;
     LEADING_BLANKS.lastIndex = start.position;
     LEADING_BLANKS.test(state.input);
@@ -79,6 +89,7 @@ export function parseFullYaml(text: string, place: Place): Document[] {
   try {
     values = library.loadAll(text, null, options);
   } catch (error) {
+    if (error instanceof LabError) throw error;
     throw explain(error, text, place, open.at(-1)?.line ?? 0);
   }
   const hasAliases = text.includes("<<") || (text.includes("&") && text.includes("*"));
@@ -91,18 +102,6 @@ export function parseFullYaml(text: string, place: Place): Document[] {
       ...(items && { itemLines: items.map((item) => lines.get(item) ?? line) }),
     };
   });
-}
-
-/** kubectl ends a line at these and js-yaml does not, so a comment could hide a field from us. */
-function refuseHiddenBreaks(text: string, { file, line }: Place): void {
-  const found = /[\u0085\u2028\u2029]/.exec(text);
-  if (!found) return;
-  const code = found[0].charCodeAt(0).toString(16).padStart(4, "0");
-  throw errorAt(
-    { file, line: line + countLines(text, 0, found.index) },
-    `holds an invisible line break (U+${code})`,
-    `Remove it, or write \\u${code} inside double quotes.`,
-  );
 }
 
 function explain(error: unknown, text: string, start: Place, lastLine: number): Error {
@@ -118,6 +117,8 @@ function suggestFix(reason: string, source: string, text: string, file: string):
   if (/\.([cm]?[jt]s|go|py|rego)$/i.test(file)) return "This is source code. Give a YAML or JSON file.";
   if (/^ *\t/.test(source)) return "Indent with spaces, not tabs.";
   if (source.includes("{{")) return "This looks like a template: render it first, as `helm template` does.";
+  if (reason.includes("missed comma") && /(?:[\s[,]-|\w:)[,\]}]/.test(source))
+    return "Inside brackets or braces, quote a lone `-` and a value that ends in `:`.";
   if (reason.includes("alias"))
     return "Define the anchor above its alias, or quote a value that starts with `*`.";
   if (reason.includes("JSON can hold")) return "Quote it to make it text.";

@@ -61,6 +61,21 @@ describe("values read as kubectl reads them", () => {
     expect(value.b).toEqual({ x: 1 });
   });
 
+  test("what only looks like the text that kubectl reads differently is kept", () => {
+    const text =
+      'a: ["x":, {"k":[1]}, b: ]\nc: x:]\nd: ?e\n1.5: f\n9223372036854775807: g\n10000000: 1e30\n... # end\n';
+    expect(read(text)).toEqual([
+      {
+        a: [{ x: null }, { k: [1] }, { b: null }],
+        c: "x:]",
+        d: "?e",
+        1.5: "f",
+        "9223372036854775807": "g",
+        10000000: 1e30,
+      },
+    ]);
+  });
+
   test("__proto__ is a key like any other", () => {
     for (const text of ["__proto__:\n  admin: true\n", "a: &a {admin: true}\n__proto__: *a\n"]) {
       const [value] = read(text);
@@ -119,6 +134,18 @@ describe("errors name the file, the line, the cause and the fix", () => {
     ["a no-break space", "a:\u00a01\nb: 2\n", /^in.yaml:\d: /, /no-break/],
     ["a break that only kubectl sees", "a: 1\n# b\u2028c: 1\n", /^in.yaml:2: .*U\+2028/, /Remove it/],
     ["a Markdown fence", "```yaml\na: 1\n```\n", /^in.yaml:1: /, /Remove the ```/],
+    ["a colon against a bracket", "a: 1\nb: [x:]\n", /^in.yaml:2: .*colon of `x:`/, /quote/],
+    ["a colon against a comma", "a: {x:, z: 1}\n", /^in.yaml:1: .*colon of `x:`/, /space/],
+    ["a lone dash", "a: 1\nb: [cat, -]\n", /^in.yaml:2: not valid/, /quote a lone `-`/],
+    ["a question mark", "a: [?x]\n", /^in.yaml:1: kubectl takes `\?x` for a key/, /Quote/],
+    ["text after an end mark", "a: 1\n...\n# b\nc: 1\n", /^in.yaml:4: kubectl would drop/, /---/],
+    [
+      "a key of 20 digits",
+      "a:\n  12345678901234567890: b\n",
+      /^in.yaml:2: .*key 12345678901234567890/,
+      /Quote/,
+    ],
+    ["a key that is a long float", "3.14159265: a\n", /^in.yaml:1: .*key 3.14159265/, /Quote/],
     ["infinity", "a: 1\nb: .inf\n", /^in.yaml:2: .*\.inf/, /Quote/],
     ["UTF-16", Buffer.from("a: 1\n", "utf16le").toString(), /^in.yaml:1: not UTF-8/, /Save it as UTF-8/],
     ["cut-off JSON", '{"a": [1,\n2', /^in.yaml:\d: not valid/, /./],
