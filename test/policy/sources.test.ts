@@ -35,6 +35,39 @@ describe("conftest policies", () => {
     expect(verdicts(result)).toEqual(["owned deny [main] CREATE by bo"]);
   });
 
+  test("the expressions of a template string are code, and its text is not", async () => {
+    const result = await check({
+      "policy/lib.rego": "package lib.core\nowner := input.review.object.metadata.labels.owner\n",
+      "policy/main.rego":
+        'package main\ndeny contains $"\\{ {concat("(", ["a", "b"])} #" if data.lib.words.on\n' +
+        "warn contains $`{data.lib.core.owner}` if data.lib.words.on\n",
+      "policy/words.rego": 'package lib.words\non if input.metadata.name == "owned"\n',
+    });
+    expect(verdicts(result)).toEqual(["owned deny [main] { a(b #", "owned warn [main] ann"]);
+  });
+
+  test("rules are found on a shared line, and their exceptions are named as in conftest", async () => {
+    const result = await check({
+      "policy/a.rego":
+        'package a\nowned { input.metadata.labels } deny[data["conftest"].file.name] { owned }\n',
+      "policy/b.rego": 'package b\ndeny_warn_x contains "no" if true\nexception contains ["x"] if true\n',
+    });
+    expect(verdicts(result)).toEqual(["owned deny [a] in.yaml"]);
+  });
+
+  test("data files merge at any depth, may hold a list, and may not disagree", async () => {
+    const files = {
+      "policy/a.rego":
+        'package a\ndeny contains concat(" ", [data.app.a, data.app.b, data.app.names[0]]) if input.metadata.labels\n',
+      "policy/app/data.yaml": "a: one\n",
+      "policy/app/names/data.json": '["three"]',
+      "policy/data.yaml": "app: {b: two}\n",
+    };
+    expect(verdicts(await check(files))).toEqual(["owned deny [a] one two three"]);
+    const { stderr } = await check({ ...files, "policy/data.yaml": "app: {a: other}\n" });
+    expect(stderr).toContain("policy/data.yaml:1: another data file also sets data.app.a");
+  });
+
   test("data that nothing defines is pointed out", async () => {
     const { stderr } = await check({ "policy/a.rego": "package a\ndeny contains data.teams.boss if true\n" });
     expect(stderr).toContain("policy/a.rego: nothing defines data.teams.boss.");
@@ -69,8 +102,13 @@ describe("conftest policies", () => {
     const result = await check({
       "policy/a.rego": 'package a\ndeny if input.metadata.name == "plain"\n',
       "policy/b.rego": 'package b\ndeny[{"msg": msg}] if msg := input.metadata.labels.owner\n',
+      "policy/c.rego": "package c\ndeny.owners contains input.metadata.labels.owner if true\n",
     });
-    expect(verdicts(result)).toEqual(["plain deny [a] the rule `deny` is true", "owned deny [b] ann"]);
+    expect(verdicts(result)).toEqual([
+      "plain deny [a] the rule `deny` is true",
+      "owned deny [b] ann",
+      "owned deny [c] ann",
+    ]);
   });
 });
 

@@ -27,7 +27,31 @@ test("a failing unit test is shown with its place and what it printed", async ()
   );
 });
 
+test("conftest's parse_config and parse_config_file give a list for several documents", async () => {
+  const files = {
+    "policy/a/one.yaml": "a: 1\n",
+    "policy/a/two.yaml": "a: 1\n---\na: 2\n",
+    "policy/a/a_test.rego": `package a
+# parse_config_file("gone.yaml")
+test_file if parse_config_file("one.yaml") == {"a": 1}
+test_both if parse_config_file("two.yaml") == parse_config("yaml", "a: 1\\n---\\na: 2")
+test_other_parser if parse_config("dockerfile", "FROM scratch")
+`,
+  };
+  const { tests } = JSON.parse((await policy(files, ["test", "--json"])).stdout);
+  expect(tests.map(({ line, outcome }) => `${line} ${outcome}`)).toEqual([
+    "3 passed",
+    "4 passed",
+    "5 failed",
+  ]);
+});
+
 test.each([
+  [
+    "a missing file",
+    'package a\n\ntest_a if parse_config_file("b.yaml")\n',
+    "policy/a_test.rego:3: policy/b.yaml: no such file",
+  ],
   ["no tests", "package a\nx := 1\n", "No tests in policy."],
   ["a compile error", "package a\n\ntest_a if nope(1)\n", "error: policy/a_test.rego:3: rego_type_error"],
 ])("%s is an error", async (_name, rego, message) => {

@@ -30,7 +30,7 @@ export function groupConstraints(constraints: readonly Constraint[], stage: Stag
     const reads = {
       review: policy.input.review || policy.input.request,
       object: policy.input.object,
-      file: code.includes("data.conftest"),
+      file: /data(?:\.|\[")conftest/.test(code),
       namespaceObject: code.includes("namespaceObject"),
     };
     const scope = `with input as ${inputOf(constraint)}${reads.file ? ' with data.conftest as {"file": item.file}' : ""}`;
@@ -68,7 +68,7 @@ export function inputExpression(policy: Policy, review: string, object: string, 
 
 /** Rego for a list that holds the rule's value, unless it is undefined or conftest's `exception` names it. */
 export function ruleExpression(policy: Policy, root: string, rule: string): string {
-  const name = JSON.stringify(rule.replace(/^[a-z]+_?/, ""));
+  const name = JSON.stringify(rule.replace(/^[a-z]+$|^(?:violation_)?(?:deny_)?(?:warn_)?/, ""));
   const guard = policy.hasExceptions ? `count([1 | ${root}.exception[_][_] == ${name}]) == 0; ` : "";
   return `[value | ${guard}value := ${root}.${rule}]`;
 }

@@ -144,7 +144,11 @@ function messagesOf(value: unknown, rule: string): string[] {
   if (value === true) return [`the rule \`${rule}\` is true`];
   if (!isObject(value) || "msg" in value) return [messageOf(value)];
   // `deny[msg] if …` builds an object, whose keys reach us as JSON text when they are not strings.
-  return Object.keys(value).map((key) => (/^\{.*"msg":".*\}$/s.test(key) ? messageOf(JSON.parse(key)) : key));
+  return Object.entries(value).flatMap(([key, entry]) => {
+    // `deny.NAME contains msg` builds an object of sets, which is there even when they are empty.
+    if (Array.isArray(entry) || entry === false) return messagesOf(entry, rule);
+    return /^\{.*"msg":".*\}$/s.test(key) ? messageOf(JSON.parse(key)) : key;
+  });
 }
 
 function messageOf(result: unknown): string {

@@ -60,6 +60,8 @@ function suggestFix(message: string): string {
   }
   if (message.includes("external_data"))
     return "Gatekeeper's external data providers are not available here.";
+  if (/undefined function parse_(?:combined_)?config/.test(message))
+    return 'Use yaml.unmarshal or json.unmarshal. Of conftest\'s functions, `policy test` alone has parse_config and parse_config_file("NAME.yaml").';
   if (message.includes("undefined function"))
     return "Check the name, and that its lib is in the policy folder.";
   return "Correct the Rego at that line.";

@@ -1,4 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../authoring/json.js";
 import { errorAt } from "../../manifests/limits.js";
 import { readText } from "../../manifests/read.js";
@@ -7,22 +8,39 @@ import type { RegoModule } from "../model.js";
 import { overlaps, type RegoPackage } from "./packages.js";
 import { findDataPaths, segmentsOf } from "./rego-text.js";
 
+type Data = Record<string, unknown>;
+
 export const isDataFile = (file: string): boolean => /^data\.(ya?ml|json)$/i.test(basename(file));
 
 /** As in an OPA bundle, `teams/data.yaml` becomes `data.teams`. */
-export function readData(directory: string, files: readonly string[]): Record<string, unknown> {
-  const data: Record<string, unknown> = Object.create(null);
+export function readData(directory: string, files: readonly string[]): Data {
+  let data: Data = {};
   for (const file of files.filter(isDataFile)) {
     const value = parseYaml(readText(file), file)[0]?.value ?? {};
-    if (!isObject(value)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
-    let parent = data;
-    for (const step of relative(directory, dirname(file)).split(sep).filter(Boolean)) {
-      parent[step] = Object.assign(Object.create(null), parent[step]);
-      parent = parent[step] as Record<string, unknown>;
-    }
-    Object.assign(parent, value);
+    const folders = relative(directory, dirname(file)).split(sep).filter(Boolean);
+    const tree = folders.reduceRight<unknown>((inner, folder) => ({ [folder]: inner }), value);
+    if (!isObject(tree)) throw errorAt({ file, line: 1 }, "data must be a mapping", "Put it under a key.");
+    data = merged(data, tree, "data", file);
   }
   return data;
+}
+
+/** Mappings are merged at any depth. Two files may not disagree on a value. */
+function merged(known: Data, added: Data, path: string, file: string): Data {
+  const result: Data = Object.assign(Object.create(null), known);
+  for (const [key, value] of Object.entries(added)) {
+    const earlier = result[key];
+    if (earlier === undefined) result[key] = value;
+    else if (isObject(earlier) && isObject(value))
+      result[key] = merged(earlier, value, `${path}.${key}`, file);
+    else if (!isDeepStrictEqual(earlier, value))
+      throw errorAt(
+        { file, line: 1 },
+        `another data file also sets ${path}.${key}`,
+        "Keep it in one of them.",
+      );
+  }
+  return result;
 }
 
 /** Rego takes a document that is missing for undefined, so a rule that needs it would pass everything in silence. */

@@ -8,14 +8,43 @@ const DATA_REFERENCE = new RegExp(String.raw`(?<![\w.])data(${PATH}+)`, "g");
 
 const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
+const TOKEN = new RegExp(`${COMMENT_OR_STRING.source}|\\$["\`]|[{}]`, "g");
+// The text of a template string, up to its end or its next `{expression}`.
+const TEMPLATE_TEXT: Record<string, RegExp> = { '"': /(?:[^"\\{]|\\.)*["{]/y, "`": /(?:\\\{|[^`{])*[`{]/y };
+
+/** Replaces each comment and string. The expressions inside a template string are code, and stay. */
+function replaceTokens(text: string, replace: (token: string) => string): string {
+  /** For each open brace, the pattern that goes on with its template string, if it is in one. */
+  const open: (RegExp | undefined)[] = [];
+  let result = "";
+  let done = 0;
+  TOKEN.lastIndex = 0;
+  for (let found = TOKEN.exec(text); found; found = TOKEN.exec(text)) {
+    const [token] = found;
+    if (token === "{") open.push(undefined);
+    const template =
+      token === "}" ? open.pop() : token[0] === "$" ? TEMPLATE_TEXT[token.slice(1)] : undefined;
+    if (template) {
+      template.lastIndex = TOKEN.lastIndex;
+      if (!template.test(text)) break;
+      TOKEN.lastIndex = template.lastIndex;
+      if (text[TOKEN.lastIndex - 1] === "{") open.push(template);
+    } else if (token === "{" || token === "}") continue;
+    const start = found.index + Number(token[0] === "$");
+    result += text.slice(done, start) + replace(text.slice(start, TOKEN.lastIndex));
+    done = TOKEN.lastIndex;
+  }
+  return result + text.slice(done);
+}
+
 export function withoutComments(text: string): string {
-  return text.replace(COMMENT_OR_STRING, (token) => (token.startsWith("#") ? blank(token) : token));
+  return replaceTokens(text, (token) => (token.startsWith("#") ? blank(token) : token));
 }
 
 /** The text with comments and the insides of strings blanked, at the same positions. */
 export function codeOf(text: string): string {
-  return text.replace(COMMENT_OR_STRING, (token) =>
-    token.startsWith("#") ? blank(token) : `"${blank(token.slice(2))}"`,
+  return replaceTokens(text, (token) =>
+    token.startsWith("#") ? blank(token) : `"${blank(token.slice(1, -1))}"`,
   );
 }
 
@@ -39,7 +68,9 @@ export function segmentsOf(path: string): string[] {
 export function findRules(text: string): string[] {
   const names = new Set<string>();
   let depth = 0;
-  for (const [token, name] of codeOf(text).matchAll(/^[ \t]*(\w+)\b(?!\()|[[\]{}()]/gm)) {
+  // A rule starts a line, follows another's body, or stands before `contains`.
+  const tokens = /(?:^|(?<=\}))[ \t]*(\w+)\b(?!\()|\b(?<!\.)(\w+)(?= +contains )|[[\]{}()]/gm;
+  for (const [token, first, name = first] of codeOf(text).matchAll(tokens)) {
     if (name === undefined) depth += "[{(".includes(token) ? 1 : -1;
     else if (depth === 0) names.add(name);
   }

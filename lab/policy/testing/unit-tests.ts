@@ -8,8 +8,8 @@ import {
   writeProgram,
 } from "../engine/workspace.js";
 import type { RegoModule } from "../model.js";
-import { type RegoPackage, readPackages } from "../sources/packages.js";
-import { codeOf } from "../sources/rego-text.js";
+import { readPackages } from "../sources/packages.js";
+import { withConftestFunctions } from "./conftest-functions.js";
 import type { TestResult } from "./result.js";
 
 /** One entry of `opa test --format json`. */
@@ -29,7 +29,7 @@ export async function runUnitTests(
   data: Record<string, unknown>,
   options: OpaOptions,
 ): Promise<TestResult[]> {
-  const modules = readPackages(files).flatMap((found) => [...found.modules, ...conftestHelpers(found)]);
+  const modules = readPackages(files).flatMap(withConftestFunctions);
   if (modules.length === 0) return [];
   const program = toProgram(modules, data);
   await refuseNetworkUse(program, options);
@@ -45,19 +45,6 @@ export async function runUnitTests(
   } finally {
     scratch.remove();
   }
-}
-
-/** conftest's tests often build their input with its `parse_config`, which OPA lacks. */
-function conftestHelpers({ name, modules }: RegoPackage): RegoModule[] {
-  const code = modules.map(({ text }) => codeOf(text)).join("\n");
-  if (!/[^\n.\w]parse_config\(/.test(code) || /^parse_config\(/m.test(code)) return [];
-  return [
-    {
-      file: "(parse_config)",
-      line: 1,
-      text: `package ${name}\nparse_config(_, text) := yaml.unmarshal(text)\n`,
-    },
-  ];
 }
 
 function toResult(result: OpaTestResult, modules: readonly RegoModule[]): TestResult {
