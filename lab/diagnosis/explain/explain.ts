@@ -2,8 +2,9 @@ import { stripVTControlCharacters } from "node:util";
 import { FAULTS, type FaultName, matchesSignature } from "../../faults/table.js";
 import { CALL_CAUSES } from "./call-causes.js";
 import type { Cause, CauseEntry } from "./cause.js";
-import { CLIENT_CAUSES, CONFIGURATION_CAUSES, DENIAL_CAUSES, VAGUE_CAUSES } from "./other-causes.js";
+import { CLIENT_CAUSES, CONFIGURATION_CAUSES, DENIAL_CAUSES } from "./other-causes.js";
 import { REPLY_CAUSES } from "./reply-causes.js";
+import { VAGUE_CAUSES } from "./vague-causes.js";
 
 const ENTRIES = {
   ...CALL_CAUSES,
@@ -31,6 +32,7 @@ const OTHER_SIGNATURES: Partial<Record<FaultName, string[]>> = {
   "handler-crash": CRASHES,
   hang: ["Client.Timeout exceeded while awaiting headers", ...HANGS],
   "stalled-handshake": ["TLS handshake timeout", "Client.Timeout exceeded while awaiting headers"],
+  "missing-response": ["failed: no response provided"],
   "no-such-host": ["dial tcp: lookup "],
   "wrong-san": ["doesn't contain any IP SANs", "certificate is not valid for any names"],
   "plain-http": ["first record does not look like a TLS handshake"],
@@ -42,7 +44,8 @@ const SLASH_IN_KEY = /\/(?:labels|annotations|matchlabels|nodeselector|limits|re
 const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
   "wrong-uid": /,got""/,
   "missing-kind": /,got[\w./]*,kind=\w{0,20}review/,
-  "html-body": /unexpectedendofjsoninput/,
+  "html-body": /unexpectedendofjsoninput|aftertop-levelvalue|cannotunmarshalarray/,
+  "conversion-invalid-object": /returnedinvalidmetadata/,
   "stalled-handshake": /readingresponsebody/,
   unreachable: /readingresponsebody|dialtcp:lookup/,
   "retried-until-timeout": /readingresponsebody/,
@@ -52,6 +55,7 @@ const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
   "wrong-field-type": /response\.patchoftype/,
   // Only an admission webhook can stand in the way of its own repair.
   lockout: /conversionwebhook|internalservererror:"/,
+  "wrong-patch-content-type": /webhook/,
   "missing-intermediate": /possiblybecauseof/,
   denied: new RegExp(`withoutexplanation|${STAND_IN}`),
 };
@@ -65,7 +69,7 @@ const ERROR_START = /(?=failedcallingwebhook"|admissionwebhook"|conversionwebhoo
 const OF_ADMISSION = /webhook|internal(?:server)?error|resultedinerror|isinvalid:|authenticate/;
 
 /** The first of these that fits stands alone, because its text quotes or resembles others. */
-const OVERRIDING: CauseName[] = ["apiserver-unreachable", "program-down", "http-500"];
+const OVERRIDING: CauseName[] = ["apiserver-unreachable", "program-down", "http-500", "tunnel-failed"];
 
 type Known = Cause & CauseEntry & { name: CauseName };
 
@@ -93,6 +97,11 @@ export function hintFor(message: string): string | undefined {
 
 export function causeNamed(name: CauseName): Cause {
   return KNOWN.find((known) => known.name === name) as Cause;
+}
+
+/** Whether the cause says no more than that something failed. */
+export function isVague(name: string): boolean {
+  return name in VAGUE_CAUSES;
 }
 
 /** How a handler failed, where a reply's message says that it did. */
@@ -126,7 +135,7 @@ function identifyOne(error: string): Known[] {
   );
   const overriding = OVERRIDING.flatMap((name) => fitting.filter((known) => known.name === name));
   if (overriding.length > 0) return overriding.slice(0, 1);
-  const precise = fitting.filter(({ name }) => !(name in VAGUE_CAUSES));
+  const precise = fitting.filter(({ name }) => !isVague(name));
   if (precise.length === 0) return fitting.slice(0, 1);
   const isLikeliest = ({ name }: Known): number =>
     Number(name === "patch-unescaped-slash" && hasUnescapedSlash(text));

@@ -69,56 +69,7 @@ export const DENIAL_CAUSES = {
   },
 } satisfies Record<string, CauseEntry>;
 
-/** Texts that say little. The first that fits is given, and only when nothing else does. */
-export const VAGUE_CAUSES = {
-  "conversion-failed": {
-    signatures: ["conversion webhook for … failed:"],
-    summary: "The converter reports that it cannot convert the object",
-    tell: "The text after `failed:` is its own. Requests in the storage version still work.",
-    fix: "Make the converter handle this object, or edit the object in the storage version.",
-  },
-  "http-status": {
-    signatures: ["failed to call webhook: "],
-    summary: "The server answers with an HTTP error status, such as 403",
-    tell: 'The end of the message is the body of the reply, or "unknown" when that is not plain text. `hooklab doctor` shows the status.',
-    fix: "Answer 200 even to refuse, with `allowed: false`. Under `failurePolicy: Ignore` an error status admits the object.",
-  },
-  "policy-denied": {
-    signatures: ["ValidatingAdmissionPolicy '…' with binding '…' denied request"],
-    isOrdinary: true,
-    summary: "A ValidatingAdmissionPolicy refused the object, before any validating webhook",
-    tell: "It is CEL inside the apiserver: `kubectl get validatingadmissionpolicy NAME -o yaml` shows it.",
-    fix: "Change the object as the message asks.",
-  },
-  forbidden: {
-    signatures: ['is forbidden: User "…" cannot'],
-    isOrdinary: true,
-    summary: "Authorization refused the request, before any admission webhook",
-    tell: "A reason at the very end comes from an authorization webhook. With none, no role allows it.",
-    fix: "Grant a role, or change the authorization webhook's rule. `kubectl auth can-i` tests either.",
-  },
-  "namespace-not-found": {
-    signatures: ['namespaces "…" not found'],
-    summary: "The object's namespace does not exist",
-    tell: "No webhook was asked. A Namespace in the same dry run does not help, as it is never stored.",
-    fix: "Add the Namespace to setup.yaml, or run `hooklab kubectl create namespace NAME`.",
-  },
-  "invalid-object": {
-    signatures: [" is invalid: "],
-    isOrdinary: true,
-    summary: "The object is invalid, as submitted or as a mutating webhook left it",
-    tell: "If the manifest does not hold the quoted value, a mutator put it there. `hooklab try` shows each patch.",
-    fix: "Correct the field, in the manifest or in the patch.",
-  },
-  unauthorized: {
-    signatures: ["Unauthorized", "You must be logged in to the server", "Unable to authenticate the request"],
-    summary: "The token was refused, or the authentication webhook failed",
-    tell: "A client sees this bare 401 for a bad token, a wrong audience, a reply in the wrong version and an outage alike. The apiserver's log has the cause, and `hooklab dev` prints it.",
-    fix: "Run `hooklab doctor`, or explain the log's `Unable to authenticate the request` line. Answers are cached, by default for two minutes.",
-  },
-} satisfies Record<string, CauseEntry>;
-
-/** The error is about the way to the apiserver, however like a webhook's it reads. */
+/** The error is about the client's call to the apiserver, however like a webhook's it reads. */
 export const CLIENT_CAUSES = {
   "apiserver-unreachable": {
     signatures: [
@@ -130,5 +81,15 @@ export const CLIENT_CAUSES = {
     summary: "The client cannot reach the apiserver itself, so no webhook is involved",
     tell: "`kubectl get --raw /readyz` fails in the same way.",
     fix: "Check that the cluster runs, and that the kubeconfig has its address and CA.",
+  },
+  "wrong-patch-content-type": {
+    signatures: [
+      "the body of the request was in an unknown format…merge-patch+json",
+      "415: Unsupported Media Type",
+    ],
+    isOrdinary: true,
+    summary: "A PATCH was sent without a patch type, so the apiserver answers 415 and asks no webhook",
+    tell: "`application/json` is right for POST and PUT only.",
+    fix: "Send `Content-Type: application/merge-patch+json`, or `application/json-patch+json` for an array of operations.",
   },
 } satisfies Record<string, CauseEntry>;

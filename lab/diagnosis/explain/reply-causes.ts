@@ -14,6 +14,15 @@ export const REPLY_CAUSES = {
     tell: "The HTTP message is whole, unlike with `truncated-body`: Content-Length counted characters, or the encoder failed.",
     fix: "Encode the whole review first, and count its length in bytes.",
   },
+  "not-one-object": {
+    signatures: [
+      "json parse error: …after top-level value",
+      "json parse error: json: cannot unmarshal array",
+    ],
+    summary: "The reply is not a single JSON object",
+    tell: "It is an array, or more follows the review: often a handler goes on after it has written an error.",
+    fix: "Write one review, and return.",
+  },
   "double-encoded-json": {
     signatures: ["json parse error: json: cannot unmarshal string into Go value"],
     summary: "The review was JSON-encoded twice",
@@ -33,16 +42,27 @@ export const REPLY_CAUSES = {
     fix: "Answer in the request's `apiVersion`, or register only the version that the webhook speaks.",
   },
   "wrong-review-kind": {
-    signatures: ['no kind "…" is registered for version'],
+    signatures: ['no kind "…" is registered for version', "converting (v1.Status) to ("],
     summary: "The reply's kind is not that of the review",
     tell: "The message quotes the kind that came back.",
     fix: "Copy `kind` from the request: a reply is an AdmissionReview too.",
   },
   "wrong-field-type": {
-    signatures: ["into Go struct field AdmissionResponse.response."],
-    summary: "A field of the response has the wrong JSON type",
+    signatures: [
+      ...["AdmissionReview", "AdmissionResponse", "ConversionReview", "ConversionResponse", "Status"].map(
+        (type) => `${type}.response`,
+      ),
+      ...[
+        "TokenReview",
+        "TokenReviewStatus",
+        "UserInfo",
+        "SubjectAccessReview",
+        "SubjectAccessReviewStatus",
+      ].map((type) => `${type}.status`),
+    ].map((field) => `into Go struct field ${field}`),
+    summary: "A field of the reply has the wrong JSON type",
     tell: "The message names the field, the type that came and the type that is needed.",
-    fix: "Send `allowed` as a boolean, `status` as `{ code, message }` and `patch` as base64 text.",
+    fix: "Send that field in the type that the message ends with. Numbers and booleans take no quotes, and a uid is text.",
   },
   "patch-not-base64": {
     signatures: ["failed to call webhook: illegal base64 data", "AdmissionResponse.response.patch of type"],
@@ -70,7 +90,7 @@ export const REPLY_CAUSES = {
   },
   "patch-does-not-apply": {
     signatures: [
-      "error in remove for path",
+      ...["add", "remove", "replace", "move", "copy", "test"].map((op) => `error in ${op} for path`),
       "operation does not apply",
       "testing value … failed",
       "Internal error occurred: Unexpected kind:",
@@ -81,7 +101,9 @@ export const REPLY_CAUSES = {
     fix: "Use only JSON Patch's six operations, on paths that this object has. Computing the patch by comparison ensures both.",
   },
   "patch-wrong-type": {
-    signatures: ["Internal error occurred: json: cannot unmarshal"],
+    signatures: ["json: cannot unmarshal", "quantities must match"].map(
+      (words) => `Internal error occurred: ${words}`,
+    ),
     summary: "A patch gives a field a value of the wrong type",
     tell: "The message names the field. The same mistake in the submitted object is a 400, not an internal error.",
     fix: "Patch in the field's own type: labels, annotations and ConfigMap data are text.",
@@ -115,6 +137,12 @@ export const REPLY_CAUSES = {
     summary: "The converter changes an object's identity, or leaves its apiVersion",
     tell: "The end of the message names the field.",
     fix: "Set `apiVersion` to `desiredAPIVersion`, and keep kind, name, namespace and uid.",
+  },
+  "conversion-invalid-metadata": {
+    signatures: ["conversion webhook for … returned invalid metadata"],
+    summary: "The converter writes a label or annotation that is not valid",
+    tell: "The end of the message names it. A field kept in an annotation is often left as a number or an object.",
+    fix: "Write values as text, under valid keys, and keep annotations below 256 KiB in all.",
   },
   "conversion-no-result": {
     signatures: ["response.result.status was"],
