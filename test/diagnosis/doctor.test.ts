@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { applyManifests, createObject } from "../../lab/cluster/apply.js";
 import { doctor } from "../../lab/diagnosis/doctor/doctor.js";
 import { formatDoctor } from "../../lab/diagnosis/doctor/text.js";
@@ -21,14 +21,17 @@ import { MANIFESTS, server } from "../external/support.js";
 import { CLI, folderWith } from "../support/cli.js";
 import { CREATE_PODS, manifestsOf, openClinic, pod, startStranger } from "./support.js";
 
-// Short timeouts, because a hang is known only once its timeout has passed.
 const HOOKS = `
 import { allow, mutating, validating } from "hooklab";
-const pods = { resources: ["pods"], timeoutSeconds: 2, namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "default" } } };
+const pods = { resources: ["pods"], namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "default" } } };
 export default [
   mutating({ ...pods, name: "change.example.com", handle({ object }) { object.metadata.labels = { seen: "yes" }; } }),
   validating({ ...pods, name: "check.example.com", handle: () => allow() }),
 ];`;
+
+// A hang is known only once its timeout has passed. All else keeps the default, which load does not reach.
+const HANG_SECONDS = 3;
+const HANGING = ["hang", "stalled-handshake"];
 
 const NOT_SYSTEM = { matchLabels: { "kubernetes.io/metadata.name": "default" } };
 const rule = (changes) => [{ ...CREATE_PODS[0], ...changes }];
@@ -80,6 +83,10 @@ describe("injected faults", () => {
   test.each(FAULTS)(
     "$name is named by doctor, and by explain from the apiserver's words",
     async ({ name, signature }) => {
+      if (HANGING.includes(name)) {
+        const shorten = (target) => ({ ...target, hook: { ...target.hook, timeoutSeconds: HANG_SECONDS } });
+        onTestFinished(await clinic.lab.registrar.adjust(shorten));
+      }
       await clinic.lab.methods.injectFault({ name });
       const [found, { message }] = await Promise.all([
         causes(),
@@ -165,6 +172,10 @@ describe("breakage made by hand", () => {
   test.each([
     ["patch-missing-parent", { does: "annotate" }],
     ["not-idempotent", { does: "append", reinvocationPolicy: "IfNeeded" }],
+    ["patch-does-not-apply", { does: "far-index" }],
+    ["malformed-http", { does: "not-http" }],
+    ["closed-early", { does: "hang-up" }],
+    ["http-status", { does: "forbid" }],
     ["patch-not-base64", { does: "url-safe" }],
     ["patch-type-without-patch", { does: "type-only" }],
     ["unsupported-patch-type", { does: "media-type" }],
@@ -414,9 +425,9 @@ describe("every kind of hook", () => {
   });
 
   test("a handler that never settles is a hang, though the runner answers for it", async () => {
-    const stuck = HOOKS.replace("() => allow()", "() => new Promise(() => {})").replace(
-      "timeoutSeconds: 2",
-      "timeoutSeconds: 1",
+    const stuck = HOOKS.replace(
+      "() => allow()",
+      `() => new Promise(() => {}), timeoutSeconds: ${HANG_SECONDS}`,
     );
     await clinic.lab.workspace.use([moduleBackend([folderWith({ "webhook.ts": stuck })])]);
     expect(await findings()).toMatchObject([{ webhook: "check.example.com", cause: "hang" }]);
@@ -436,6 +447,21 @@ describe("every kind of hook", () => {
   test("the projects that init writes are healthy", async () => {
     await use("templates", readdirSync(packageFile("templates")));
     expect(await findings()).toEqual([]);
+  });
+
+  test("a converter that refuses a stored object", async () => {
+    await use("templates", ["converting"]);
+    const undo = clinic.lab.dispatcher.intercept(async ({ call: { review } }) => {
+      const response = { uid: review.request.uid, result: { status: "Failure", message: "no size" } };
+      return { status: 200, body: JSON.stringify({ ...review, request: undefined, response }) };
+    });
+    onTestFinished(undo);
+    expect(await findings()).toEqual([]);
+    const widget = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "old" } };
+    await apply(widget);
+    expect(await findings()).toMatchObject([
+      { cause: "conversion-failed", severity: "error", evidence: expect.stringContaining("no size") },
+    ]);
   });
 });
 

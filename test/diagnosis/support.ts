@@ -118,6 +118,7 @@ const RESPONSES = {
   }),
   "type-only": () => ({ patchType: "JSONPatch" }),
   "media-type": () => ({ ...patching([]), patchType: "application/json-patch+json" }),
+  "far-index": () => patching([{ op: "add", path: "/spec/containers/9", value: {} }]),
   "wrong-uid": () => ({ uid: "other" }),
 };
 
@@ -129,6 +130,9 @@ export async function startStranger(credentials) {
     const { apiVersion, kind, request } = await json(incoming);
     // The apiserver's own writes, such as its lease, may match a rule too.
     if (request.dryRun) called.push(name);
+    if (does === "not-http") return void incoming.socket.end("220 mail.example.com ready\r\n\r\n");
+    if (does === "hang-up") return void incoming.socket.end();
+    if (does === "forbid") return void outgoing.writeHead(403).end("members only");
     try {
       const response = { uid: request.uid, allowed: true, ...RESPONSES[does](request) };
       outgoing.end(JSON.stringify({ apiVersion, kind, response }));

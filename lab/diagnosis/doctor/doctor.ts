@@ -2,7 +2,7 @@ import { scrub } from "../../calls/secrets.js";
 import { PROBE_MANAGER } from "../../cluster/apply.js";
 import type { Call } from "../../server/backend.js";
 import { describeError } from "../../system/errors.js";
-import { type CauseName, causeNamed } from "../explain/explain.js";
+import { type CauseName, causeNamed, isVague } from "../explain/explain.js";
 import { type Place, unregisteredHooks } from "../registered.js";
 import { checkBundle } from "./certificates.js";
 import { probeDirectly } from "./direct.js";
@@ -135,7 +135,8 @@ function addOpinion(chart: Chart, { symptom, causes, ...probe }: Opinion, survey
   chart.probes.push({ from, ...probe });
   if (symptom) {
     // The direct probe tells apart what the apiserver words alike.
-    const agrees = own && (!causes || causes.includes(own.cause));
+    const agrees =
+      own && (!causes || causes.includes(own.cause) || (own.doubt !== "place" && causes.every(isVague)));
     chart.symptom = agrees
       ? { ...own, evidence: `${own.evidence} ${symptom.evidence}` }
       : { ...symptom, from };

@@ -25,6 +25,8 @@ export interface Question {
   review: Review;
   /** Whether the apiserver could send it, so that a handler which fails on it is at fault. */
   isFair: boolean;
+  /** Whether it holds an object that the cluster has stored, and serves in the version asked for. */
+  isStored?: boolean;
 }
 
 /** A request that a webhook's rules and selectors match. */
@@ -137,14 +139,19 @@ async function conversionQuestions(
 ): Promise<Question[]> {
   const { group, names, scope, versions } = definition.spec;
   const from = storageVersionOf(definition);
-  const to = versions.find(({ name }) => name !== from)?.name ?? from;
+  const others = versions.filter(({ name }) => name !== from);
+  const served = others.find(({ served }) => served);
+  const to = (served ?? others[0])?.name ?? from;
   const ask = (about: string, objects: KubeObject[], isFair: boolean): Question => {
     const review = conversionReview(objects, `${group}/${to}`, { version });
     return { about, isFair, review: { ...review, request: { ...review.request, uid: probeUid() } } };
   };
   const listed = await listOne(place.cluster, definition, from);
   const stored = listed.ok ? listed.body.items : [];
-  if (stored.length > 0) return [ask(`a stored ${names.kind} to convert to ${to}`, stored, true)];
+  if (stored.length > 0)
+    return [
+      { ...ask(`a stored ${names.kind} to convert to ${to}`, stored, true), isStored: Boolean(served) },
+    ];
   const namespace = scope === "Namespaced" ? place.namespace : undefined;
   const resource = { group, version: from, kind: names.kind, resource: names.plural };
   const { object, isValid } = sampleOf(resource, definitions, { namespace });

@@ -16,6 +16,7 @@ const STATUS_CAUSES: Record<number, CauseName> = {
   405: "http-405",
   413: "http-413",
   500: "http-500",
+  501: "http-500",
   502: "http-500",
   503: "http-503",
 };
@@ -23,6 +24,7 @@ const STATUS_CAUSES: Record<number, CauseName> = {
 /** The cause behind each of `describeCall`'s complaints. The first that fits counts. */
 const PROBLEM_CAUSES: [RegExp, CauseName][] = [
   [/^the reply is a string/, "double-encoded-json"],
+  [/^the reply is (an array|null)/, "not-one-object"],
   [/no response object/, "missing-response"],
   [/kind is (missing|"")/, "missing-kind"],
   [/apiVersion is (missing|"")/, "missing-api-version"],
@@ -37,11 +39,12 @@ const PROBLEM_CAUSES: [RegExp, CauseName][] = [
   [/base64/, "patch-not-base64"],
   [/does not hold a JSON array/, "patch-not-array"],
   [/has no object/, "patch-on-delete"],
-  [/cannot be applied: .*\(add /, "patch-missing-parent"],
+  [/cannot be applied: .*\(add .*(a parent|a path) that does not exist/, "patch-missing-parent"],
   [/cannot be applied/, "patch-does-not-apply"],
   [/both allowed and denied/, "allowed-and-denied"],
-  [/no response\.result/, "conversion-no-result"],
+  [/no response\.result|^response\.result\.status/, "conversion-no-result"],
   [/objects came back/, "conversion-wrong-count"],
+  [/has invalid metadata/, "conversion-invalid-metadata"],
   [/^converted object/, "conversion-invalid-object"],
 ];
 
@@ -49,7 +52,8 @@ const PROBLEM_CAUSES: [RegExp, CauseName][] = [
 export function checkAnswer(patient: Patient, question: Question, answer: Answer): Symptom | undefined {
   const hook = { name: patient.name, kind: patient.kind, path: "" } as HookSpec;
   const call = describeCall({ hook, review: question.review as WireReview }, answer);
-  const symptom = checkHttp(answer, call) ?? checkShape(call) ?? checkHandler(call);
+  const symptom =
+    checkHttp(answer, call) ?? checkShape(call) ?? checkHandler(call) ?? checkRefusal(question, call);
   if (!symptom) return undefined;
   const isOfContent =
     /^(handler-crash|hang|program-down|http-500|http-400|patch-missing-parent|patch-does-not-apply)$/.test(
@@ -90,6 +94,15 @@ function checkShape({ problems = [] }: CallDescription): Symptom | undefined {
   return {
     cause: cause === "patch-missing-parent" && hasUnescapedSlash(evidence) ? "patch-unescaped-slash" : cause,
     evidence,
+  };
+}
+
+/** A converter may refuse a made-up object. One that refuses a stored object makes it unreadable. */
+function checkRefusal({ isStored }: Question, { decision, message }: CallDescription): Symptom | undefined {
+  if (!isStored || decision !== "failed") return undefined;
+  return {
+    cause: "conversion-failed",
+    evidence: `it refuses, so reads and lists in that version fail: ${message}`,
   };
 }
 

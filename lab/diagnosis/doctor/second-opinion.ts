@@ -89,7 +89,7 @@ async function readConverted(definition: V1CustomResourceDefinition, { place }: 
 
 function failed(about: string, message: string, isRisk?: boolean): Opinion {
   const causes = explain(message).map(({ name }) => (name === "denied" ? "handler-crash" : name));
-  const [cause = "http-status", ...others] = causes.filter((name) => name !== "lockout");
+  const [cause = "unknown-failure", ...others] = causes.filter((name) => name !== "lockout");
   const alike = others.length > 0 ? ` (${others.join(", ")} would read the same)` : "";
   const evidence = `The apiserver answers ${about} with: ${message}${alike}`;
   return { result: "failed", detail: evidence, causes, symptom: { cause, evidence, isRisk } };

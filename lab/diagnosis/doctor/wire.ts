@@ -119,6 +119,7 @@ async function post(secure: TLSSocket, destination: Destination, review: object)
       "user-agent": "hooklab-doctor",
     },
   });
+  const wasReset = watchForReset(secure);
   let incoming: IncomingMessage | undefined;
   const chunks: Buffer[] = [];
   let size = 0;
@@ -132,7 +133,7 @@ async function post(secure: TLSSocket, destination: Destination, review: object)
       if (size > REPLY_LIMIT_BYTES) break;
     }
     const { statusCode: status = 0, headers } = incoming;
-    const body = Buffer.concat(chunks).toString();
+    const body = new TextDecoder().decode(Buffer.concat(chunks));
     return {
       status,
       body,
@@ -146,6 +147,9 @@ async function post(secure: TLSSocket, destination: Destination, review: object)
         cause: "hang",
         evidence: `${lead} no whole reply comes in ${seconds} s. The timeout is ${timeoutSeconds} s.`,
       };
+    const code = errorCode(error) ?? "";
+    if (code.startsWith("HPE_"))
+      return { cause: "malformed-http", evidence: `${lead} the reply is not valid HTTP (${code}).` };
     if (incoming) {
       const announced = incoming.headers["content-length"] ?? "more";
       return {
@@ -153,13 +157,26 @@ async function post(secure: TLSSocket, destination: Destination, review: object)
         evidence: `The connection closes after ${size} bytes of a reply that announced ${announced}.`,
       };
     }
-    const evidence = `${lead} the connection ends with no reply (${errorCode(error)}).`;
+    const evidence = `${lead} the connection ends with no reply (${code}).`;
     const text = describeConnectionError(error);
     if (/certificate required|bad certificate/.test(text))
       return { cause: "client-cert-required", evidence, doubt: "client" };
     // Node gives an orderly close the code of a reset.
-    return { cause: text === "socket hang up" ? "closed-early" : "reset", evidence };
+    return text === "socket hang up" && !(await wasReset())
+      ? { cause: "closed-early", evidence: `${lead} the server closes the connection with no reply.` }
+      : { cause: "reset", evidence };
   }
+}
+
+/** Node takes a reset that comes right behind other data for an orderly close. Only after a reset does a write fail. */
+function watchForReset(secure: TLSSocket): () => Promise<boolean> | undefined {
+  let result: Promise<boolean> | undefined;
+  secure.prependOnceListener("end", () => {
+    result = new Promise((resolve) =>
+      secure.write("\r\n", (error) => resolve(["ECONNRESET", "EPIPE"].includes(errorCode(error) ?? ""))),
+    );
+  });
+  return () => result;
 }
 
 /** The certificates that the server sent, leaf first. A root is its own issuer. */

@@ -72,7 +72,6 @@ export async function openWitnesses(
         admissionReviewVersions: ["v1"],
         sideEffects: "None",
         failurePolicy: "Ignore",
-        timeoutSeconds: 10,
       });
       const webhooks = chainOf(kind, hooks, witness).map((webhook) => gated(webhook, marks[kind]));
       await cluster.expect("POST", configurationsPath(kind), {
