@@ -9,6 +9,8 @@ import { findReviewProblem } from "../authoring/review-shape.js";
 import type { KubernetesObject } from "../authoring/wire.js";
 import { outcomeOf } from "../calls/outcome.js";
 import { applyPatch, decodePatch } from "../calls/patches.js";
+import { findReplyProblems } from "../calls/reply-problems.js";
+import type { WireReview } from "../server/backend.js";
 import type { Decision } from "../session/events.js";
 
 export interface HookResult<Result = KubernetesObject> {
@@ -47,9 +49,11 @@ export async function callHook<Result = KubernetesObject>(
   const patch = (decodePatch(response.patch) ?? []) as PatchOperation[];
   const objects = (response.convertedObjects ?? []) as Result[];
   const { decision, message, warnings = [] } = outcomeOf(hook.kind, reply, patch.length > 0);
+  // A test must not pass on a reply that the apiserver would refuse, such as a renamed object.
+  const [flaw] = findReplyProblems({ hook, review: review as WireReview }, 200, reply);
   return {
-    decision,
-    message,
+    decision: flaw ? "failed" : decision,
+    message: flaw?.message ?? message,
     warnings,
     patch,
     object: objects[0] ?? applyPatch(JSON.parse(sent).request?.object ?? null, patch).object,

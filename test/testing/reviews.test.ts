@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { allow, validating } from "../../lab/authoring/index.js";
-import { admissionReview, callHook, tokenReview } from "../../lab/testing/index.js";
+import { allow, converting, validating } from "../../lab/authoring/index.js";
+import { admissionReview, callHook, conversionReview, tokenReview } from "../../lab/testing/index.js";
 
 const policy = {
   apiVersion: "networking.k8s.io/v1",
@@ -36,6 +36,20 @@ test("a handler cannot change the test's own object", async () => {
     admissionReview({ object: policy }),
   );
   expect(policy.metadata.name).toBe("n");
+});
+
+test("a conversion that the apiserver would refuse fails", async () => {
+  const widget = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } };
+  const convert = (handle) =>
+    callHook(
+      converting({ name: "a.b.c", crd: "widgets.example.com", handle }),
+      conversionReview(widget, "v2"),
+    );
+  expect((await convert(() => {})).decision).toBe("converted");
+  expect(await convert(({ object }) => ({ ...object, metadata: { name: "b" } }))).toMatchObject({
+    decision: "failed",
+    message: expect.stringContaining('metadata.name "b"'),
+  });
 });
 
 test("misuse is explained", async () => {
