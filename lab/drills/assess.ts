@@ -1,6 +1,7 @@
 import { delayFor } from "../faults/effects/network.js";
 import { expectedOutcome } from "../faults/forecast.js";
 import { matchesSignature, OUTCOME_TEXT, type Outcome } from "../faults/table.js";
+import { timeoutSecondsOf } from "../runner/deadline.js";
 import type { Observation } from "./experiment.js";
 import type { Plan } from "./plan.js";
 import type { Check, Fate, Tally } from "./report.js";
@@ -17,6 +18,9 @@ export interface Assessment extends Tally {
 
 export const NO_DENIAL_NOTE =
   "No request is one that the hook denies, so wrongly admitted requests could not be counted. Add such a manifest to examples/.";
+
+/** The apiserver gives up on a handshake after this long, in other words than for the hook's timeout. */
+const HANDSHAKE_TIMEOUT_SECONDS = 10;
 
 /** Where hooks differ, the gravest outcome stands for the drill. */
 const BY_GRAVITY: Outcome[] = ["refused", "unchecked", "slow", "unaffected"];
@@ -52,8 +56,9 @@ export function assess(plan: Plan, { samples, recoveryMs }: Observation, failOpe
     const admitted = met.filter(({ isAdmitted }) => isAdmitted).length;
     check("none slips through", admitted === 0, `${admitted} admitted`);
   }
-  // Past 10 s the handshake has a timeout of its own, with other words.
-  const isWordingSure = fault.name !== "stalled-handshake" || (scenario.timeoutSeconds ?? 10) < 10;
+  const isWordingSure =
+    fault.name !== "stalled-handshake" ||
+    plan.hooks.every((hook) => timeoutSecondsOf(hook) < HANDSHAKE_TIMEOUT_SECONDS);
   if (byTable && expected === "refused" && fault.signature && isWordingSure) {
     checkMessages(fault.signature, (text) => matchesSignature(fault, text));
   }
