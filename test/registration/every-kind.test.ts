@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createObject } from "../../lab/cluster/apply.js";
 import { discoverResources } from "../../lab/cluster/discovery.js";
+import { explain } from "../../lab/diagnosis/explain/explain.js";
 import { offlineResources } from "../../lab/registration/built-in-resources.js";
 import { moduleBackend } from "../../lab/runner/module-backend.js";
 import type { Lab } from "../../lab/session/lab.js";
@@ -92,6 +93,17 @@ test("the offline table of resources agrees with the apiserver", async () => {
   expect(shared(offlineResources(), preferred)).toEqual(shared(preferred, offlineResources()));
 });
 
+test("a PATCH carries its type, and explain names one that does not", async () => {
+  const patch = (headers) =>
+    lab.cluster.request("PATCH", "/api/v1/namespaces/default", {
+      body: { metadata: { labels: { a: "b" } } },
+      headers,
+    });
+  expect((await patch({})).body.metadata.labels.a).toBe("b");
+  const { status, message } = await patch({ "content-type": "application/json" });
+  expect([status, explain(message)]).toMatchObject([415, [{ name: "wrong-patch-content-type" }]]);
+});
+
 test("authentication and authorization hooks restart the apiserver, which keeps its objects", async () => {
   await lab.workspace.use([]);
   await createObject(lab.cluster, configMap("kept"));
@@ -108,6 +120,17 @@ test("authentication and authorization hooks restart the apiserver, which keeps 
     spec: { token: "wrong-again" },
   };
   expect(await tryObject(lab, review)).toMatchObject({ verdict: "denied", message: "unknown token" });
+
+  // By default a real cluster would answer the second of each from its cache, for minutes.
+  const asked = [];
+  lab.events.subscribe((event) => event.event === "call" && asked.push(event.decision));
+  for (const token of ["wrong-twice", "wrong-twice", "good-twice", "good-twice"]) {
+    const headers = { authorization: `Bearer ${token}` };
+    await lab.cluster.request("GET", "/api/v1/secrets", { headers });
+  }
+  await expect
+    .poll(() => asked.filter((decision) => decision !== "authenticated"))
+    .toEqual(["rejected", "rejected", "denied", "denied"]);
 
   lab.listener.close();
   expect((await kubectl("get", "configmap", "kept", "-o", "name")).stdout).toBe("configmap/kept");
