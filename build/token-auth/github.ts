@@ -21,6 +21,8 @@ export async function checkGitHubToken(token: string): Promise<Authenticated | D
     // The prefix keeps a login apart from every other kind of user.
     return authenticated({ username: `github:${body.login}`, uid: `github:${body.id}` });
   }
+  // fetch drops the token on the way to another origin, and GitHub then answers 401 for a good one too.
+  if (status === 401 && response.redirected) throw new Error(`GITHUB_API_URL redirects to ${response.url}`);
   if (status === 401) return deny("GitHub does not know this token");
   const wait = status === 403 || status === 429 ? secondsToWait(headers, body.message) : undefined;
   if (wait !== undefined) {
@@ -46,8 +48,8 @@ async function getUser(token: string): Promise<Response> {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
   } catch (error) {
-    const { message } = ((error as Error).cause ?? error) as Error;
-    throw new Error(`cannot reach GitHub at ${base}: ${message}`);
+    const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+    throw new Error(`cannot reach GitHub at ${base}: ${message || code}`);
   }
 }
 

@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { Client } from "ldapts";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import hook from "../../build/token-auth/webhook.js";
 import { callHook, tokenReview } from "../../lab/testing/index.js";
 import { lacks } from "../support/needs.js";
@@ -48,6 +50,22 @@ describe("github: tokens", () => {
     },
   );
 
+  test("a redirect that loses the token is an error, and not a bad token", async () => {
+    const moved = createServer((_, response) =>
+      response.writeHead(301, { location: `${github.url}/user` }).end(),
+    );
+    await once(moved.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => {
+      moved.close().closeAllConnections();
+      vi.stubEnv("GITHUB_API_URL", github.url);
+    });
+    vi.stubEnv("GITHUB_API_URL", `http://127.0.0.1:${moved.address().port}`);
+    expect(await check("github:ghp_valid")).toMatchObject({
+      decision: "failed",
+      message: expect.stringContaining("redirects to"),
+    });
+  });
+
   test("an unreachable GitHub is an error", async () => {
     github.close();
     expect(await check("github:ghp_valid")).toMatchObject({
@@ -93,6 +111,24 @@ describe.skipIf(lacks("slapd", "Install OpenLDAP."))("ldap: tokens", () => {
     await client.bind("uid=dev1,ou=people,dc=academy,dc=local", "");
     await client.unbind();
     expect((await check("ldap:dev1:")).decision).toBe("rejected");
+  });
+
+  test("no password goes to another address without TLS", async () => {
+    // This address leads to the same slapd, which has no certificate, and is not one of loopback's.
+    vi.stubEnv("LDAP_URL", directory.url.replace("127.0.0.1", "0.0.0.0"));
+    onTestFinished(() => void vi.stubEnv("LDAP_URL", directory.url));
+    expect(await check("ldap:dev1:sample-pw-1")).toMatchObject({
+      decision: "failed",
+      message: expect.stringMatching(/StartTLS failed, so no password was sent: \w+Error/),
+    });
+  });
+
+  test("a malformed LDAP_BASE is not taken for a wrong password", async () => {
+    vi.stubEnv("LDAP_BASE", "academy.local");
+    onTestFinished(() => void vi.stubEnv("LDAP_BASE", undefined));
+    expect((await check("ldap:dev1:sample-pw-1")).message).toContain(
+      '"ou=people,academy.local" is not a valid',
+    );
   });
 
   test("slapd ends with its starter, and then a login is an error", async () => {
