@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { describeError, LabError } from "../system/errors.js";
+import { describeError, errorCode, LabError } from "../system/errors.js";
 import { startProgress } from "./progress.js";
 
 const MIB: number = 2 ** 20;
@@ -53,7 +53,9 @@ async function fetchWith<T>(url: string, read: (response: Response) => Promise<T
     return await read(response);
   } catch (error) {
     // fetch itself says only "fetch failed" or "terminated".
-    const { message, fix = OTHER_WAYS } = describeError((error as Error).cause ?? error);
-    throw new LabError(`Could not download ${url}: ${message}`, fix, { cause: error });
+    const cause = (error as Error).cause ?? error;
+    const { message, fix = OTHER_WAYS } = describeError(cause);
+    // When every address of a name fails, there is only a code.
+    throw new LabError(`Could not download ${url}: ${message || errorCode(cause)}`, fix, { cause: error });
   }
 }

@@ -94,6 +94,7 @@ test("the offline table of resources agrees with the apiserver", async () => {
 });
 
 test("a PATCH carries its type, and explain names one that does not", async () => {
+  await lab.workspace.use([]);
   const patch = (headers) =>
     lab.cluster.request("PATCH", "/api/v1/namespaces/default", {
       body: { metadata: { labels: { a: "b" } } },
