@@ -36,6 +36,10 @@ export interface AuthorizingSpec extends CommonSpec {
   kind: "authorizing";
   failurePolicy?: "Deny" | "NoOpinion";
   matchConditions?: { expression: string }[];
+  /** The SubjectAccessReview version that the apiserver sends. */
+  version?: "v1" | "v1beta1";
+  /** Asked only about what RBAC does not allow. */
+  afterRbac?: boolean;
 }
 
 export interface ConvertingSpec extends CommonSpec {

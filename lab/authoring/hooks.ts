@@ -55,7 +55,7 @@ export interface AuthenticatingOptions extends Options<AuthenticatingSpec> {
   handle(request: AuthenticationRequest): Awaitable<Authenticated | Deny>;
 }
 
-export interface AuthorizingOptions extends Options<AuthorizingSpec> {
+export interface AuthorizingOptions extends Omit<Options<AuthorizingSpec>, "version" | "afterRbac"> {
   handle(request: AuthorizationRequest): Awaitable<Allow | Deny | NoOpinion>;
 }
 

@@ -5,7 +5,7 @@ const DEFAULT_TIMEOUT_SECONDS = 10;
 const MARGIN_MS = 250;
 
 /** How long the apiserver waits for this hook. */
-export function timeoutSecondsOf(hook: HookSpec): number {
+export function timeoutSecondsOf(hook: Pick<HookSpec, "timeoutSeconds">): number {
   return hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
 }
 

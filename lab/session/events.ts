@@ -81,6 +81,8 @@ export interface Save {
 /** New code answers and its hooks are in effect. */
 export interface ReloadEvent {
   event: "reload";
+  /** Which of the lab's backends was saved, counted from 0. */
+  backend: number;
   files: string[];
   version: number;
   /** From the save until the watcher saw it. */
@@ -114,8 +116,9 @@ export interface ExamplesEvent {
 
 export interface ErrorEvent {
   event: "error";
-  /** `load` is code that did not load, and holds until the next `reload`. */
+  /** `load` is code that did not load, and holds until the next `reload` of the same backend. */
   during: "load" | "call" | "register" | "lab";
+  backend?: number;
   message: string;
   fix?: string;
   file?: string;

@@ -92,15 +92,14 @@ export class Workspace {
     const cluster = stage.then(({ cluster }) => cluster);
     // `use` reports a cluster that does not come up.
     cluster.catch(() => undefined);
-    const context: BackendContext = {
+    const backends = await startBackends(factories, (backend) => ({
       watch,
       failOpen,
       kubeconfig,
       cluster,
-      emit: (event) => events.emit(scrubValue(event)),
-      reloaded: (save) => this.#afterSave((stage) => this.#reloaded(stage, save)),
-    };
-    const backends = await startBackends(factories, context);
+      emit: (event) => events.emit(scrubValue(event.event === "error" ? { ...event, backend } : event)),
+      reloaded: (save) => this.#afterSave((stage) => this.#reloaded(stage, backend, save)),
+    }));
     if (!this.#isClosed) return backends;
     await closeBackends(backends);
     throw new LabError("The lab has stopped.");
@@ -115,7 +114,8 @@ export class Workspace {
     this.options.events.emit({ event: "examples", examples });
   }
 
-  async #reloaded(stage: Stage, { files, version, savedAt, noticedAt, loadedAt }: Save): Promise<void> {
+  async #reloaded(stage: Stage, backend: number, save: Save): Promise<void> {
+    const { files, version, savedAt, noticedAt, loadedAt } = save;
     await this.#applySetup(
       stage,
       this.#backends.flatMap((backend) => backend.setup ?? []),
@@ -125,6 +125,7 @@ export class Workspace {
     const examples = (await this.#examples?.tryAll(savedAt)) ?? [];
     this.options.events.emit({
       event: "reload",
+      backend,
       files,
       version,
       noticeMs: noticedAt - savedAt,

@@ -7,6 +7,7 @@ import type { ControlPlane } from "../cluster/control-plane.js";
 import { discoverResources } from "../cluster/discovery.js";
 import { type KubeObject, nameOf } from "../cluster/objects.js";
 import { parseYaml } from "../manifests/yaml.js";
+import { counted } from "../output/counted.js";
 import { configureApiserver } from "../registration/apiserver-settings.js";
 import { storeConversion } from "../registration/conversion.js";
 import { rulesOf } from "../registration/rules.js";
@@ -147,7 +148,7 @@ function describeCalls(name: string, { entries }: BundleProcess): string {
   const counts = [...new Set(calls.map(({ decision }) => decision))]
     .sort()
     .map((decision) => `${calls.filter((call) => call.decision === decision).length} ${decision}`);
-  return `${name} answered ${calls.length} ${calls.length === 1 ? "call" : "calls"} (${counts.join(", ")})`;
+  return `${name} answered ${counted(calls.length, "call")} (${counts.join(", ")})`;
 }
 
 async function expectApplied(cluster: ClusterClient, object: KubeObject, dryRun = false): Promise<void> {

@@ -4,6 +4,7 @@ import { createObject } from "../../../lab/cluster/apply.js";
 import type { KubeObject } from "../../../lab/cluster/objects.js";
 import { type DevProcess, startDevProcess } from "../../../lab/cycle/dev-process.js";
 import { formatYaml } from "../../../lab/manifests/yaml.js";
+import { counted } from "../../../lab/output/counted.js";
 import { requirePrograms } from "../../../lab/programs/programs.js";
 import { LabError } from "../../../lab/system/errors.js";
 import { packageFile } from "../../../lab/system/package-files.js";
@@ -77,7 +78,7 @@ async function measureBesideLab(cwd: string): Promise<Figure[]> {
         ours: () => timeCommand([process.execPath, CLI, "try", "pods.yaml"], { cwd }, 1),
         peer: () => timeCommand([kubectl, "--kubeconfig", dev.ready.kubeconfig, ...flags], { cwd }, 1),
       });
-      const name = `\`try\`, ${count} ${count === 1 ? "Pod" : "Pods"}`;
+      const name = `\`try\`, ${counted(count, "Pod")}`;
       figures.push({
         name,
         ours,
