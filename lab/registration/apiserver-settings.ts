@@ -69,8 +69,8 @@ function authorizationSettings(targets: readonly Target[], options: SettingsOpti
   const hooks = ofKind(targets, "authorizing");
   if (hooks.length === 0) return { files: {}, flags: [] };
   const files: Record<string, string> = {};
-  const webhooks = hooks.map((target) => {
-    const { name, failurePolicy = "Deny", matchConditions = [] } = target.hook;
+  const toAuthorizer = (target: (typeof hooks)[number]): object => {
+    const { name, version = "v1", failurePolicy = "Deny", matchConditions = [] } = target.hook;
     const file = `authorization-${name}.kubeconfig`;
     files[file] = kubeconfigText(target);
     return {
@@ -80,19 +80,20 @@ function authorizationSettings(targets: readonly Target[], options: SettingsOpti
         timeout: `${timeoutSecondsOf(target.hook)}s`,
         // Zero would mean the default of five minutes, and the switches that turn caching off need 1.34.
         ...(forLab && { authorizedTTL: "1ns", unauthorizedTTL: "1ns" }),
-        subjectAccessReviewVersion: "v1",
+        subjectAccessReviewVersion: version,
         matchConditionSubjectAccessReviewVersion: "v1",
         failurePolicy,
         connectionInfo: { type: "KubeConfigFile", kubeConfigFile: posix.join(directory, file) },
         matchConditions: forLab ? [NOT_A_CONTROLLER, ...matchConditions] : matchConditions,
       },
     };
-  });
-  // Before RBAC, or a hook could never deny what a role allows.
+  };
+  // Before RBAC unless it asks otherwise, or a hook could never deny what a role allows.
   const authorizers = [
     ...(forLab ? [] : [{ type: "Node", name: "node" }]),
-    ...webhooks,
+    ...hooks.filter(({ hook }) => !hook.afterRbac).map(toAuthorizer),
     { type: "RBAC", name: "rbac" },
+    ...hooks.filter(({ hook }) => hook.afterRbac).map(toAuthorizer),
   ];
   files["authorization.yaml"] = "# Before Kubernetes 1.32, the version is v1beta1.\n".concat(
     formatYaml([

@@ -34,14 +34,14 @@ export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
   ]);
   const definitions = listed.ok ? listed.body.items : [];
   const admitting = hooks.map((admission): Patient => {
-    const { name, clientConfig, timeoutSeconds = 10, admissionReviewVersions } = admission.webhook;
+    const { name, clientConfig, admissionReviewVersions } = admission.webhook;
     const { kind, configuration } = admission;
     return {
       name,
       kind,
       configuration,
       clientConfig,
-      timeoutSeconds,
+      timeoutSeconds: timeoutSecondsOf(admission.webhook),
       admission,
       version: reviewVersionOf(admissionReviewVersions),
     };
@@ -63,10 +63,9 @@ export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
   const fromFiles = ofKind(lab?.registrar.targets ?? [], "authenticating", "authorizing").map(
     (target): Patient => {
       const { hook } = target;
-      const about = { name: hook.name, kind: hook.kind, clientConfig: clientConfigOf(target) };
-      return hook.kind === "authenticating"
-        ? { ...about, version: hook.version ?? "v1", timeoutSeconds: FIXED_TIMEOUT_SECONDS }
-        : { ...about, version: "v1", timeoutSeconds: timeoutSecondsOf(hook) };
+      const { name, kind, version = "v1" } = hook;
+      const timeoutSeconds = kind === "authenticating" ? FIXED_TIMEOUT_SECONDS : timeoutSecondsOf(hook);
+      return { name, kind, version, timeoutSeconds, clientConfig: clientConfigOf(target) };
     },
   );
   const notes = [

@@ -8,6 +8,7 @@ import type { Webhook } from "../../registration/configurations.js";
 import { requiring } from "../../registration/guard.js";
 import { OWN_CONFIGURATION } from "../../registration/owner.js";
 import { ruleCovers } from "../../registration/rules.js";
+import { timeoutSecondsOf } from "../../runner/deadline.js";
 import { PLUGIN_NAMES } from "../counters.js";
 import { checkRules, checkSelector, type Labels } from "../matching.js";
 import type { Place } from "../registered.js";
@@ -31,8 +32,8 @@ const VITAL_KINDS = [
   "Lease",
 ];
 
-// The default. Controllers give a lease update half of their renew deadline of 10 s.
-const USUAL_TIMEOUT_SECONDS = 10;
+const USUAL_TIMEOUT_SECONDS: number = timeoutSecondsOf({});
+// Controllers give a lease update half of their renew deadline of 10 s.
 const LEASE_CLIENT_TIMEOUT_SECONDS = 5;
 
 /** What is dangerous or useless in an admission webhook's configuration. `ownLabels` are those of its Pods. */

@@ -8,6 +8,7 @@ import { isAbout } from "../../trial/trial.js";
 import { spell } from "../matching.js";
 import { type Place, storageVersionOf } from "../registered.js";
 import type { HookAnswer } from "./decide.js";
+import { isUnauthorized } from "./observer.js";
 import type { PlannedRequest } from "./request.js";
 
 /** Whether a call that is no admission review is about this request. Such calls carry no mark. */
@@ -22,6 +23,7 @@ export function concerns(call: Call, { object, headers }: PlannedRequest): boole
 export function answerForLabHooks(
   hooks: readonly HookSpec[],
   request: PlannedRequest,
+  ending: string | undefined,
   calls?: readonly TracedCall[],
 ): HookAnswer[] {
   return hooks.flatMap((hook): HookAnswer[] => {
@@ -44,7 +46,7 @@ export function answerForLabHooks(
         ];
       case "authorizing":
         if (call) return [{ ...seen, reason: "it is asked whether the user may do this" }];
-        return [{ ...about, ...explainAuthorizer(hook, request, calls) }];
+        return [{ ...about, ...explainAuthorizer(hook, request, ending, calls) }];
       case "converting":
         // That of the object's own definition is answered from the cluster.
         if (hook.crd === spell({ ...request, subresource: "" })) return [];
@@ -100,8 +102,9 @@ export async function answerForConversion(
 }
 
 function explainAuthorizer(
-  { matchConditions = [] }: AuthorizingSpec,
+  { matchConditions = [], afterRbac }: AuthorizingSpec,
   { headers, obstacle }: PlannedRequest,
+  ending = "",
   calls?: readonly TracedCall[],
 ): Pick<HookAnswer, "called" | "reason" | "excludedBy"> {
   if (!headers["impersonate-user"] || [headers["impersonate-group"]].flat().includes("system:masters")) {
@@ -113,6 +116,12 @@ function explainAuthorizer(
   );
   if (decider)
     return { called: false, excludedBy: "not-reached", reason: `${decider.call.hook.name} decided first` };
+  if (afterRbac && !isUnauthorized(ending))
+    return {
+      called: false,
+      excludedBy: "not-reached",
+      reason: "RBAC is asked first, and allows the request",
+    };
   if (matchConditions.length === 0)
     return { called: false, reason: "no call arrived; `hooklab doctor` says why" };
   const all = matchConditions.map(({ expression }) => expression).join(" && ");
