@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { formatLesson } from "../faults/fault-text.js";
+import { counted } from "../output/counted.js";
 import { colour, printable } from "../output/terminal.js";
 import { shellWord } from "../system/shell.js";
 import type { MysteryAnswer, MysteryStart } from "./report.js";
@@ -26,6 +27,6 @@ export function formatAnswer({ correct, ms, guesses, hint, fault }: MysteryAnswe
   const time =
     seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   const verdict = correct ? colour.green("Correct") : colour.yellow("Given up");
-  const tries = `${guesses} ${guesses === 1 ? "guess" : "guesses"}`;
+  const tries = counted(guesses, "guess", "guesses");
   return `${verdict}, after ${time} and ${tries}. The lab is healthy again.\n\n${formatLesson(fault)}`;
 }

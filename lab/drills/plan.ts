@@ -27,6 +27,13 @@ export function planFor(drill: Drill, scenario: Scenario, surveyed: DrillRequest
   const obstacle = findObstacle(fault, drill.injector.site, scenario.fault.hook);
   if (obstacle) return obstacle;
 
+  const aimed = drill.hooks.filter(({ name }) => name === scenario.fault.hook);
+  if (aimed[0] && !aimed.some(isAdmissionSpec)) {
+    return new LabError(
+      `Drills cover validating and mutating hooks, and "${aimed[0].name}" is ${aimed[0].kind}.`,
+      "Break it with `hooklab fault` instead.",
+    );
+  }
   const hooks = drill.hooks
     .filter(isAdmissionSpec)
     .filter(({ kind, name }) => fault.kinds.includes(kind) && (scenario.fault.hook ?? name) === name)

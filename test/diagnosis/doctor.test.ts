@@ -433,6 +433,14 @@ describe("every kind of hook", () => {
     expect(await findings()).toMatchObject([{ webhook: "check.example.com", cause: "hang" }]);
   });
 
+  test("doctor and why say where a handler threw, which the call log does not", async () => {
+    const careless = HOOKS.replace("() => allow()", "({ oldObject }) => oldObject.spec");
+    await clinic.lab.workspace.use([moduleBackend([folderWith({ "webhook.ts": careless })])]);
+    const site = expect.stringMatching(/It was thrown at .*webhook\.ts:6:/);
+    expect(await findings()).toMatchObject([{ cause: "handler-crash", evidence: site }]);
+    expect(await clinic.lab.methods.why({ manifests: manifestsOf(pod()) })).toMatchObject([{ hint: site }]);
+  });
+
   test("a hook with no selector gets advice in the lab, and a finding anywhere else", async () => {
     const plain = `import { allow, validating } from "hooklab";
       export default validating({ name: "plain.example.com", resources: ["pods"], handle: () => allow() });`;

@@ -3,7 +3,10 @@ import { summarizeCertificate } from "../../../pki/inspect.js";
 import { fieldsOf } from "../../authoring/json.js";
 import { applyPatch, decodePatch } from "../../calls/patches.js";
 import { parseJson } from "../../calls/redact.js";
+import { PROBE_MANAGER } from "../../cluster/apply.js";
 import { formatMs } from "../../output/terminal.js";
+import type { Call } from "../../server/backend.js";
+import { crashSiteIn } from "../crash-site.js";
 import { checkChain } from "./certificates.js";
 import type { Symptom } from "./finding.js";
 import type { Patient } from "./patients.js";
@@ -18,6 +21,22 @@ const SLOW_SHARE_OF_TIMEOUT = 0.4;
 
 /** Calls a webhook from this machine. Gives what is wrong with it, or else an account of what passed. */
 export async function probeDirectly(
+  patient: Patient,
+  destination: Destination,
+  survey: Survey,
+): Promise<Symptom | string> {
+  const action = (): Promise<Symptom | string> => askQuestions(patient, destination, survey);
+  const { lab } = survey.place;
+  if (!lab) return action();
+  const matches = ({ hook, body }: Call): boolean =>
+    hook.name === patient.name && hook.kind === patient.kind && body.includes(`"${PROBE_MANAGER}-`);
+  const { result, calls } = await lab.dispatcher.trace({ quiet: false, matches }, action);
+  const site = crashSiteIn(calls);
+  const isCrash = typeof result !== "string" && result.cause === "handler-crash";
+  return isCrash && site ? { ...result, evidence: `${result.evidence}\n${site}` } : result;
+}
+
+async function askQuestions(
   patient: Patient,
   destination: Destination,
   survey: Survey,

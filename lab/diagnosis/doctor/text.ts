@@ -1,4 +1,5 @@
 import { formatNote } from "../../faults/fault-text.js";
+import { counted } from "../../output/counted.js";
 import { colour, printable, printableBlock } from "../../output/terminal.js";
 import type { DoctorReport, Examination, Finding, Probe } from "./finding.js";
 
@@ -9,7 +10,7 @@ const MARKS: Record<Probe["result"], string> = {
 };
 
 export function formatDoctor({ findings, webhooks, notes }: DoctorReport): string {
-  const count = (size: number, noun: string): string => `${size || "No"} ${noun}${size === 1 ? "" : "s"}`;
+  const count = (size: number, noun: string): string => (size === 0 ? `No ${noun}s` : counted(size, noun));
   const unregistered = findings
     .filter(({ cause }) => cause === "not-registered")
     .map(({ webhook, kind }) => ({ webhook, kind, address: "", probes: [] }));

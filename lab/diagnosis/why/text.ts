@@ -13,7 +13,7 @@ export function formatWhy(report: WhyReport): string {
     ...hooks.flatMap(({ reason }, index) => [heads[index], printableBlock(reason, "      ")]),
     ...(hooks.length === 0 ? ["  No webhook is registered."] : []),
     printableBlock(describeOutcome(report), "  "),
-    ...(report.hint ? [`  ${colour.cyan("hint:")} ${report.hint}`] : []),
+    ...(report.hint ? [`  ${colour.cyan("hint:")} ${printable(report.hint)}`] : []),
   ].join("\n");
 }
 

@@ -10,7 +10,8 @@ import type { TracedCall } from "../../server/dispatcher.js";
 import { errorAt, LabError } from "../../system/errors.js";
 import { isAdmitted } from "../../trial/verdict.js";
 import { Counters, followCounters } from "../counters.js";
-import { hintFor } from "../explain/explain.js";
+import { crashSiteIn } from "../crash-site.js";
+import { handlerFailureIn, hintFor } from "../explain/explain.js";
 import { spell } from "../matching.js";
 import { type AdmissionHook, listAdmissionHooks, type Place, unregisteredHooks } from "../registered.js";
 import { decide, type HookAnswer, type Sighting } from "./decide.js";
@@ -107,7 +108,7 @@ async function examine(survey: Survey, request: PlannedRequest): Promise<Omit<Wh
     const decision = sighting?.failedOpen ? "failed" : decisionOf(hook, hooks, ending, run?.calls);
     admission.push({ ...answer, decision: answer.called ? decision : undefined });
   }
-  const others = answerForLabHooks(place.lab?.workspace.hooks ?? [], request, run?.calls);
+  const others = answerForLabHooks(place.lab?.workspace.hooks ?? [], request, ending, run?.calls);
   const all = [
     ...others.filter(({ kind }) => kind !== "converting"),
     ...admission,
@@ -123,11 +124,13 @@ async function examine(survey: Survey, request: PlannedRequest): Promise<Omit<Wh
       reason: "the lab serves it, but nothing on the cluster points at it",
     }),
   );
+  const hint = ending && (hintFor(ending) ?? (isUnauthorized(ending) ? GRANT_FIRST : undefined));
+  const site = hint && handlerFailureIn(ending) && crashSiteIn(run?.calls ?? []);
   return {
     ...{ kind: object.kind, name: nameOf(object), namespace, operation, resource: spell(request) },
     outcome: obstacle ? "not-sent" : ending ? "refused" : "admitted",
     message: obstacle ?? ending,
-    hint: ending && (hintFor(ending) ?? (isUnauthorized(ending) ? GRANT_FIRST : undefined)),
+    hint: site ? `${hint} ${site}` : hint,
     hooks: [...all, ...unregistered].map((answer) => ({ ...answer, reason: scrub(answer.reason) })),
   };
 }
