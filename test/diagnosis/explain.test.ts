@@ -123,6 +123,18 @@ const SAMPLES: [string, string[]][] = [
   [posted('service "hook" not found'), ["service-not-found"]],
   [posted('no endpoints available for service "hook"'), ["no-endpoints"]],
   [posted("tls: failed to parse certificate from server: x509: negative serial number"), ["negative-serial"]],
+  [
+    posted(
+      "tls: failed to parse certificate from server: x509: invalid RDNSequence: invalid attribute value: invalid PrintableString",
+    ),
+    ["malformed-certificate"],
+  ],
+  [
+    x509(
+      'certificate signed by unknown authority (possibly because of "x509: cannot verify signature: insecure algorithm SHA1-RSA" while trying to verify candidate authority certificate "ca")',
+    ),
+    ["weak-signature"],
+  ],
   [x509("certificate relies on legacy Common Name field, use SANs instead"), ["cn-only"]],
   [x509("certificate signed by unknown authority"), ["unknown-ca", "missing-intermediate"]],
   [

@@ -513,6 +513,24 @@ describe("with the lab's own hooks", () => {
     });
   });
 
+  test("an authorizer that stands after RBAC is asked only about what no role allows", async () => {
+    const afterRbac = async (context) => {
+      const backend = await moduleBackend([example("team-access")])(context);
+      return {
+        hooks: backend.hooks.map((hook) => ({ ...hook, afterRbac: true, version: "v1beta1" })),
+        call: (call) => backend.call(call),
+        close: () => backend.close(),
+      };
+    };
+    await clinic.lab.workspace.use([afterRbac]);
+    const asGroups = ["team:a"];
+    expect((await ask(pod(), { as: "bob", asGroups })).teams).toMatchObject({ decision: "no-opinion" });
+    expect((await ask(pod(), { as: "alice", asGroups })).teams).toMatchObject({
+      called: false,
+      reason: expect.stringContaining("RBAC is asked first"),
+    });
+  });
+
   test.each([
     [["--subresource", "statsu"], 'Did you mean "status"?'],
     [["--subresource", "eviction", "--operation", "update"], "is always CREATE, never UPDATE"],

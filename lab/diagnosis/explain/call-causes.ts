@@ -128,6 +128,12 @@ export const CALL_CAUSES = {
     tell: "OpenSSL is more lenient. Look for a padded serial number, or a name with `_` or `*` typed as PrintableString.",
     fix: "Issue it again with UTF8String names and a minimally encoded serial.",
   },
+  "weak-signature": {
+    signatures: ["x509: cannot verify signature: insecure algorithm"],
+    summary: "A certificate is signed with SHA-1 or MD5, which Go refuses",
+    tell: "It reads as an unknown authority, but caBundle is right. `openssl x509 -noout -text` shows the Signature Algorithm.",
+    fix: "Issue it again with SHA-256. node-forge signs with SHA-1 unless it is given a digest.",
+  },
   "http-400": {
     signatures: ["the server rejected our request for an unknown reason"],
     summary: "The server answers with HTTP status 400",

@@ -56,6 +56,7 @@ const COUNTER_SIGNS: Partial<Record<CauseName, RegExp>> = {
   // Only an admission webhook can stand in the way of its own repair.
   lockout: /conversionwebhook|internalservererror:"/,
   "wrong-patch-content-type": /webhook/,
+  "unknown-ca": /insecurealgorithm/,
   "missing-intermediate": /possiblybecauseof/,
   denied: new RegExp(`withoutexplanation|${STAND_IN}`),
 };
