@@ -36,3 +36,6 @@ export const COMMAND_GROUPS: Record<string, Record<string, string>> = {
     export: "write a bundle, a Dockerfile and manifests",
   },
 };
+
+/** These work with code that imports the lab's own modules, which a bundle would hold a second copy of. */
+export const UNBUNDLED: string[] = ["learn", "serve", "export"];

@@ -7,3 +7,6 @@ const packageRoot: string = dirname(createRequire(import.meta.url).resolve("hook
 export function packageFile(...segments: string[]): string {
   return join(packageRoot, ...segments);
 }
+
+/** The `hooklab` command. */
+export const CLI: string = packageFile("dist/commands/hooklab.cjs");

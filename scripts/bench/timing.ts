@@ -3,9 +3,6 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { percentile } from "../../lab/system/clock.js";
 import { LabError } from "../../lab/system/errors.js";
-import { packageFile } from "../../lab/system/package-files.js";
-
-export const CLI: string = packageFile("dist/scripts/hooklab.js");
 
 /** The median of each measurement. They take turns, so that a slow spell of the machine hits all alike. */
 export async function medians<Name extends string>(

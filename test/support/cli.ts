@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from 
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { inject } from "vitest";
-import { packageFile } from "../../lab/system/package-files.js";
+import { CLI } from "../../lab/system/package-files.js";
 
-export const CLI = packageFile("dist/scripts/hooklab.js");
+export { CLI };
 
 /** Runs the built command to its end. It never throws: assert on `exitCode`, `stdout` and `stderr`. */
 export function hooklab(

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { execa } from "execa";
 import { send } from "../../../lab/cycle/probes.js";
 import { SaveSession, type SessionOptions } from "../../../lab/cycle/session.js";
+import { familyOf, totalMiB } from "../memory.js";
 
 const CLIENTS = 4;
 const CLIENT_PAUSE_MS = 10;
@@ -52,10 +52,7 @@ export async function footprint(
   settleMs: number,
 ): Promise<{ processes: number; mib: number }> {
   await delay(settleMs);
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss=,args="], { lines: true });
-  const rows = stdout.map((line) => line.trim().split(/\s+/));
-  const family = rows.filter(([pid]) => Number(pid) === session.dev.pid);
-  for (const [parent] of family) family.push(...rows.filter(([, ppid]) => ppid === parent));
-  const node = family.filter((row) => row.slice(3).join(" ").startsWith(process.execPath));
-  return { processes: family.length, mib: node.reduce((sum, [, , kib]) => sum + Number(kib), 0) / 1024 };
+  const family = await familyOf(session.dev.pid);
+  const node = family.filter(({ command }) => command.startsWith(process.execPath));
+  return { processes: family.length, mib: totalMiB(node) };
 }

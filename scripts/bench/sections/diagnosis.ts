@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { startDevProcess } from "../../../lab/cycle/dev-process.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
-import { CLI, medians, timeCommand } from "../timing.js";
+import { medians, timeCommand } from "../timing.js";
 
 const ROUNDS = 11;
 

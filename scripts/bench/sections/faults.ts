@@ -8,10 +8,10 @@ import type { MatrixReport } from "../../../lab/drills/report.js";
 import { faultNamed, matchesSignature } from "../../../lab/faults/table.js";
 import { readManifests } from "../../../lab/manifests/read.js";
 import { LabError } from "../../../lab/system/errors.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
-import { CLI, medians, timeCommand } from "../timing.js";
+import { medians, timeCommand } from "../timing.js";
 
 const ROUNDS = 11;
 

@@ -7,12 +7,11 @@ import type { AuditEvent } from "../../../lab/policy/events.js";
 import type { Lab } from "../../../lab/session/lab.js";
 import { openLab } from "../../../lab/session/open-lab.js";
 import { LabError } from "../../../lab/system/errors.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { residentMiB } from "../memory.js";
 import { deployment, NAMESPACES } from "../policy/fixtures.js";
-import { CLI } from "../timing.js";
 
 const OBJECTS = 20_000;
 const WRITERS = 16;

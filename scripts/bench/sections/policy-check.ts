@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { findExecutable, pathFolders } from "../../../lab/programs/executables.js";
 import { LabError } from "../../../lab/system/errors.js";
+import { CLI } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { POLICY, writeManifests } from "../policy/fixtures.js";
-import { CLI, medians, timeCommand } from "../timing.js";
+import { medians, timeCommand } from "../timing.js";
 
 interface Size {
   name: string;

@@ -7,11 +7,11 @@ import { readManifests } from "../../../lab/manifests/read.js";
 import { moduleBackend } from "../../../lab/runner/module-backend.js";
 import { openLab } from "../../../lab/session/open-lab.js";
 import { LabError } from "../../../lab/system/errors.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { residentMiB } from "../memory.js";
-import { CLI, medians, timeCommand } from "../timing.js";
+import { medians, timeCommand } from "../timing.js";
 
 const CALLS: number = Number(process.env.BENCH_CALLS ?? 10_000);
 // Enough to keep the apiserver busy.

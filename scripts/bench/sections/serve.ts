@@ -3,7 +3,7 @@ import { bundleHooks } from "../../../lab/ship/bundle.js";
 import { BUNDLE_FILE, BUNDLE_FOLDER } from "../../../lab/ship/conventions.js";
 import { writeFiles } from "../../../lab/ship/export-folder.js";
 import { percentile } from "../../../lab/system/clock.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import { Teardown } from "../../../lab/system/teardown.js";
 import { createAuthority } from "../../../pki/authority.js";
@@ -12,7 +12,6 @@ import type { Figure } from "../figure.js";
 import { type Arena, CONNECTIONS, type Contender, type Run, startContender } from "../serve/contender.js";
 import { PEPR, preparePepr } from "../serve/pepr.js";
 import { podReview } from "../serve/reviews.js";
-import { CLI } from "../timing.js";
 
 const ROUNDS: number = Number(process.env.BENCH_ROUNDS ?? 5);
 const ROUND_SECONDS = 0.8;

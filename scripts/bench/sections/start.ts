@@ -7,11 +7,11 @@ import { formatYaml } from "../../../lab/manifests/yaml.js";
 import { counted } from "../../../lab/output/counted.js";
 import { requirePrograms } from "../../../lab/programs/programs.js";
 import { LabError } from "../../../lab/system/errors.js";
-import { packageFile } from "../../../lab/system/package-files.js";
+import { CLI, packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
 import type { Figure } from "../figure.js";
 import { timePlainStart } from "../plain-control-plane.js";
-import { CLI, medians, timeCommand } from "../timing.js";
+import { medians, timeCommand } from "../timing.js";
 
 /** Starting and stopping the lab, and the commands that are run beside it. */
 export async function measure(): Promise<Figure[]> {

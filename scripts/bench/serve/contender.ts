@@ -1,13 +1,13 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import autocannon from "autocannon";
-import { execa } from "execa";
 import { ClusterClient } from "../../../lab/cluster/client.js";
 import { LabError } from "../../../lab/system/errors.js";
 import { findFreePort } from "../../../lab/system/free-port.js";
 import { spawnOwned } from "../../../lab/system/owned-process.js";
 import { poll } from "../../../lab/system/poll.js";
 import type { Teardown } from "../../../lab/system/teardown.js";
+import { residentMiB } from "../memory.js";
 import { podReview } from "./reviews.js";
 
 export const CONNECTIONS = 8;
@@ -64,14 +64,7 @@ export async function startContender(
 
   return {
     load: (bodies, amount) => load(origin + path, bodies, amount),
-    async mebibytes(): Promise<number> {
-      const { stdout } = await execa("ps", ["-A", "-o", "pgid=,rss="], { lines: true });
-      const rows = stdout.map((line) => line.trim().split(/\s+/).map(Number));
-      return rows.reduce(
-        (total, [group, kib = 0]) => total + (group === server.child.pid ? kib / 1024 : 0),
-        0,
-      );
-    },
+    mebibytes: () => residentMiB(server.child.pid),
   };
 }
 
