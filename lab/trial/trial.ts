@@ -72,7 +72,7 @@ export async function tryObject(
 }
 
 /** Accepted tokens are cached for 10 s by token and audiences, so one more audience makes the apiserver ask again. */
-function pastTokenCache(review: KubeObject, unique: string): KubeObject {
+export function pastTokenCache(review: KubeObject, unique: string): KubeObject {
   const spec = review.spec as { audiences?: string[] } | undefined;
   return { ...review, spec: { ...spec, audiences: [...(spec?.audiences ?? [API_AUDIENCE]), unique] } };
 }
