@@ -17,7 +17,8 @@ import { OpaEndedError } from "./engine/opa-server.js";
 import type { OpaOptions } from "./engine/workspace.js";
 import type { PolicySet } from "./model.js";
 import type { Review } from "./review.js";
-import { loadPolicies, POLICY_FILE } from "./sources/load.js";
+import { POLICY_FILE } from "./sources/files.js";
+import { loadPolicies } from "./sources/load.js";
 import { isTestFile } from "./sources/packages.js";
 
 export type PolicyBackendOptions = Pick<OpaOptions, "allowNetwork">;

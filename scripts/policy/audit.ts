@@ -2,7 +2,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import type { ClusterClient } from "../../lab/cluster/client.js";
 import { print, printable, printJson } from "../../lab/output/terminal.js";
-import { loadPolicies } from "../../lab/policy/sources/load.js";
 import { counted } from "../../lab/policy/wording.js";
 import { withExamples } from "../support/options.js";
 import { printNotice, printProblem, withNetworkSwitch, withPolicyFolder } from "./options.js";
@@ -36,6 +35,7 @@ async function audit(options: Options): Promise<void> {
   const { connectToCluster } = await import("../../lab/control/connect.js");
   const { parseInterval } = await import("../../lab/policy/audit/interval.js");
   const { printFailure } = await import("../support/failure.js");
+  const { loadPolicies } = await import("../../lab/policy/sources/load.js");
   const everyMs = options.every === undefined ? undefined : parseInterval(options.every);
   for (const notice of loadPolicies(options.policy).notices) printNotice(notice);
   const { cluster } = await connectToCluster(options.context);
@@ -54,6 +54,7 @@ async function audit(options: Options): Promise<void> {
 async function auditOnce(cluster: ClusterClient, options: Options): Promise<void> {
   const { auditCluster } = await import("../../lab/policy/audit/audit.js");
   const { formatAudit } = await import("../../lab/policy/audit/report.js");
+  const { loadPolicies } = await import("../../lab/policy/sources/load.js");
   const progress = showProgress();
   const result = await auditCluster(loadPolicies(options.policy), cluster, {
     ...options,

@@ -1,9 +1,7 @@
 import type { Command } from "commander";
 import { print } from "../../lab/output/terminal.js";
-import { checkManifests } from "../../lab/policy/check/check.js";
 import { CHECK_FORMATS, type CheckFormat, countFindings } from "../../lab/policy/check/report.js";
 import type { Enforcement } from "../../lab/policy/model.js";
-import { loadPolicies } from "../../lab/policy/sources/load.js";
 import { counted } from "../../lab/policy/wording.js";
 import { repeated, withExamples } from "../support/options.js";
 import { printNotice, printProblem, withFormats, withNetworkSwitch, withPolicyFolder } from "./options.js";
@@ -41,6 +39,10 @@ export function defineCheck(command: Command): void {
 }
 
 async function check(paths: string[], options: Options): Promise<void> {
+  const [{ loadPolicies }, { checkManifests }] = await Promise.all([
+    import("../../lab/policy/sources/load.js"),
+    import("../../lab/policy/check/check.js"),
+  ]);
   const set = loadPolicies(options.policy);
   for (const notice of set.notices) printNotice(notice);
   const progress = showProgress();

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { print, printable, printableBlock } from "../../lab/output/terminal.js";
-import { loadDefinitions } from "../../lab/policy/sources/load.js";
 import { withExamples } from "../support/options.js";
 import { withPolicyFolder } from "./options.js";
 
@@ -24,6 +23,7 @@ export function defineDocs(command: Command): void {
 async function writeDocs(directory: string | undefined, options: Options): Promise<void> {
   const { DOCS_HEADER, formatDocs } = await import("../../lab/policy/markdown.js");
   const { writeGenerated } = await import("../../lab/policy/generated-files.js");
+  const { loadDefinitions } = await import("../../lab/policy/sources/load.js");
   const folder = directory ?? options.policy;
   const page = formatDocs(loadDefinitions(folder), folder, options);
   if (!options.output) return print(process.stdout.isTTY ? printableBlock(page) : page.trimEnd());

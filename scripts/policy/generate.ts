@@ -3,7 +3,6 @@ import type { Command } from "commander";
 import { stringifyExactly } from "../../lab/authoring/large-integers.js";
 import { print, printable, printJson } from "../../lab/output/terminal.js";
 import type { GenerateOptions } from "../../lab/policy/generate.js";
-import { GENERATED_HEADER, loadDefinitions } from "../../lab/policy/sources/load.js";
 import { withExamples } from "../support/options.js";
 import { printNotice, withPolicyFolder } from "./options.js";
 
@@ -36,6 +35,7 @@ async function generateObjects(directory: string | undefined, options: Options):
   const { generate } = await import("../../lab/policy/generate.js");
   const { expectCompiles } = await import("../../lab/policy/engine/engine.js");
   const output = await import("../../lab/policy/generated-files.js");
+  const { GENERATED_HEADER, loadDefinitions } = await import("../../lab/policy/sources/load.js");
   const set = loadDefinitions(directory ?? options.policy);
   await expectCompiles(set);
   const generated = generate(set, options);

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { print } from "../../lab/output/terminal.js";
-import { expectPolicyFolder } from "../../lab/policy/sources/load.js";
 import { TEST_FORMATS, type TestFormat } from "../../lab/policy/testing/report.js";
 import { withExamples } from "../support/options.js";
 import { printNotice, withFormats, withNetworkSwitch, withPolicyFolder } from "./options.js";
@@ -31,6 +30,7 @@ async function test(
   { policy, output, verbose = false, allowNetwork }: Options,
 ): Promise<void> {
   const { runPolicyTests } = await import("../../lab/policy/testing/run-tests.js");
+  const { expectPolicyFolder } = await import("../../lab/policy/sources/files.js");
   if (paths.length === 0) expectPolicyFolder(policy);
   const results = await runPolicyTests(paths.length > 0 ? paths : [policy], {
     folder: policy,

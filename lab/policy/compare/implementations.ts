@@ -8,7 +8,7 @@ import { moduleBackend } from "../../runner/module-backend.js";
 import type { BackendFactory } from "../../server/backend.js";
 import { LabError } from "../../system/errors.js";
 import { type PolicyBackendOptions, policyBackend } from "../backend.js";
-import { isRegoFile, POLICY_FILE } from "../sources/load.js";
+import { isRegoFile, POLICY_FILE } from "../sources/files.js";
 
 /** One way of writing a rule. */
 export interface Implementation {

@@ -58,7 +58,9 @@ export async function runOpa(
   options: OpaOptions = {},
 ): Promise<Record<"stdout" | "stderr", string>> {
   const opa = await findOpa();
-  const settings = { cwd, env: opaEnvironment(options), maxBuffer: Number.POSITIVE_INFINITY };
+  // By default Go collects garbage several times while OPA is still starting.
+  const env = { ...opaEnvironment(options), GOGC: "400" };
+  const settings = { cwd, env, maxBuffer: Number.POSITIVE_INFINITY };
   return new Promise((resolve) => {
     execFile(opa, args, settings, (error, stdout, stderr) =>
       resolve({ stdout, stderr: stderr || (stdout ? "" : (error?.message ?? "")) }),

@@ -1,16 +1,15 @@
-import { basename, dirname, relative, sep } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { dirname, relative, sep } from "node:path";
 import { isObject } from "../../authoring/json.js";
+import { stringifyExactly } from "../../authoring/large-integers.js";
 import { errorAt } from "../../manifests/limits.js";
 import { readText } from "../../manifests/read.js";
 import { parseYaml } from "../../manifests/yaml.js";
 import type { RegoModule } from "../model.js";
+import { isDataFile } from "./files.js";
 import { overlaps, type RegoPackage } from "./packages.js";
 import { findDataPaths, segmentsOf } from "./rego-text.js";
 
 type Data = Record<string, unknown>;
-
-export const isDataFile = (file: string): boolean => /^data\.(ya?ml|json)$/i.test(basename(file));
 
 /** As in an OPA bundle, `teams/data.yaml` becomes `data.teams`. */
 export function readData(directory: string, files: readonly string[]): Data {
@@ -33,7 +32,7 @@ function merged(known: Data, added: Data, path: string, file: string): Data {
     if (earlier === undefined) result[key] = value;
     else if (isObject(earlier) && isObject(value))
       result[key] = merged(earlier, value, `${path}.${key}`, file);
-    else if (!isDeepStrictEqual(earlier, value))
+    else if (stringifyExactly(earlier) !== stringifyExactly(value))
       throw errorAt(
         { file, line: 1 },
         `another data file also sets ${path}.${key}`,

@@ -1,24 +1,22 @@
-import { existsSync } from "node:fs";
 import { isObject } from "../../authoring/json.js";
 import type { Manifest } from "../../cluster/objects.js";
 import { errorAt } from "../../manifests/limits.js";
 import { manifestsOf } from "../../manifests/parse.js";
-import { listFiles, readText, suggestPath } from "../../manifests/read.js";
+import { listFiles, readText } from "../../manifests/read.js";
 import { meantName } from "../../manifests/spelling.js";
 import { parseYaml } from "../../manifests/yaml.js";
 import { LabError } from "../../system/errors.js";
-import { packageFile } from "../../system/package-files.js";
 import { groupOf } from "../match.js";
 import type { Constraint, Policy, PolicySet } from "../model.js";
 import { CONSTRAINT_GROUP, readConstraint, specOf } from "./constraints.js";
-import { isDataFile, noticeMissingData, readData } from "./data.js";
+import { noticeMissingData, readData } from "./data.js";
+import { expectPolicyFolder, isDataFile, isRegoFile, POLICY_FILE } from "./files.js";
 import { isTestFile, readPackages } from "./packages.js";
 import { readRegoPolicies, unsetParameters } from "./rego-policies.js";
 import { segmentsOf } from "./rego-text.js";
 import { kindOfTemplate, readTemplate, TEMPLATE_GROUP } from "./templates.js";
 import { expectsCombinedInput } from "./usage.js";
 
-export const POLICY_FILE = /\.(rego|ya?ml|json)$/i;
 export const GENERATED_HEADER = "# Written by `hooklab policy generate`. Edit the source, not this file.\n";
 /** Ends the kind of the template that `policy generate` makes of a policy's `warn` rules. */
 export const WARNINGS_SUFFIX = "Warnings";
@@ -26,17 +24,6 @@ export const WARNINGS_SUFFIX = "Warnings";
 interface GatekeeperObject extends Manifest {
   fileText: string;
   isGenerated: boolean;
-}
-
-export const isRegoFile = (file: string): boolean => /\.rego$/i.test(file);
-
-export function expectPolicyFolder(directory: string): void {
-  if (existsSync(directory)) return;
-  throw new LabError(
-    `${directory}: no such policy folder`,
-    suggestPath(directory) ??
-      `Name the folder of your policies with --policy (\`--policy .\` for this one), or copy ${packageFile("build/policies")} to start one.`,
-  );
 }
 
 /** Reads a policy folder, or one file. Throws when it holds nothing to enforce. */

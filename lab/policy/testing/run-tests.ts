@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { relative, resolve, sep } from "node:path";
-import { listFiles } from "../../manifests/read.js";
+import { listFiles, readText } from "../../manifests/read.js";
 import { LabError } from "../../system/errors.js";
 import type { OpaOptions } from "../engine/workspace.js";
-import { isDataFile, readData } from "../sources/data.js";
-import { isRegoFile, POLICY_FILE } from "../sources/load.js";
+import { readData } from "../sources/data.js";
+import { isDataFile, isRegoFile, POLICY_FILE } from "../sources/files.js";
 import type { TestResult } from "./result.js";
-import { readSuite, runSuiteTest } from "./suites.js";
 import { runUnitTests } from "./unit-tests.js";
+
+// Zero bytes are let through, so that a suite saved as UTF-16 is an error.
+const MAY_BE_SUITE = /test\.gatekeeper\.sh|\0/;
 
 /** Runs the Rego unit tests and the gator suites under these paths. Finding none is an error. */
 export async function runPolicyTests(
@@ -18,17 +19,13 @@ export async function runPolicyTests(
   const files = listFiles(paths, POLICY_FILE);
   // A part of the policy folder needs the libs and data of the whole.
   const roots = new Set(paths.map((path) => (folder && isWithin(folder, path) ? folder : path)));
-  const suiteTests = files.filter((file) => !isRegoFile(file) && !isDataFile(file)).flatMap(readSuite);
-  const found = [await testRego(files.filter(isRegoFile), [...roots], options)];
-
-  // The workers share one iterator, so each test is taken once.
-  const queue = suiteTests.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, test] of queue) found[index + 1] = await runSuiteTest(test, options);
-  };
-  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 8) }, work));
-
-  const results = found.flat();
+  const suites = files.filter(
+    (file) => !isRegoFile(file) && !isDataFile(file) && MAY_BE_SUITE.test(readText(file)),
+  );
+  const results = [
+    ...(await testRego(files.filter(isRegoFile), [...roots], options)),
+    ...(suites.length > 0 ? await (await import("./suites.js")).runSuites(suites, options) : []),
+  ];
   if (results.length > 0) return results;
   throw new LabError(
     `No tests in ${paths.join(", ")}.`,

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { isObject } from "../../authoring/json.js";
 import type { Manifest } from "../../cluster/objects.js";
@@ -27,7 +28,7 @@ interface SuiteCase {
 }
 
 /** One entry of a gator suite's `tests`, with the place of its suite. */
-export interface SuiteTest extends Place {
+interface SuiteTest extends Place {
   name?: string;
   skip?: boolean;
   template: string;
@@ -58,11 +59,20 @@ const SUITE_SCHEMA: Schema = fields({
   ),
 });
 
-/** The tests in a YAML file, which has none unless it is a gator suite. */
-export function readSuite(file: string): SuiteTest[] {
-  const text = readText(file);
-  if (!/test\.gatekeeper\.sh|\0/.test(text)) return [];
-  return parseYaml(text, file).flatMap(({ value, line }) => {
+/** Runs the gator suites in these YAML files, several tests at a time. */
+export async function runSuites(files: readonly string[], options: OpaOptions): Promise<TestResult[]> {
+  const found: TestResult[][] = [];
+  // The workers share one iterator, so each test is taken once.
+  const queue = files.flatMap(readSuite).entries();
+  const work = async (): Promise<void> => {
+    for (const [index, test] of queue) found[index] = await runSuiteTest(test, options);
+  };
+  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 8) }, work));
+  return found.flat();
+}
+
+function readSuite(file: string): SuiteTest[] {
+  return parseYaml(readText(file), file).flatMap(({ value, line }) => {
     if (!isObject(value)) return [];
     if (value.kind !== "Suite") {
       if (!`${value.apiVersion}`.startsWith("test.gatekeeper.sh/")) return [];
@@ -79,7 +89,7 @@ export function readSuite(file: string): SuiteTest[] {
 }
 
 /** Runs each case on an OPA that holds only this test's template, as gator does. */
-export async function runSuiteTest(test: SuiteTest, options: OpaOptions): Promise<TestResult[]> {
+async function runSuiteTest(test: SuiteTest, options: OpaOptions): Promise<TestResult[]> {
   const { file, line, name = test.constraint, cases = [] } = test;
   const result = (title: string, outcome: TestResult["outcome"], message?: string): TestResult => ({
     file,
