@@ -123,6 +123,33 @@ function toTemplate(policy: Policy, part: Part): KubeObject {
   };
 }
 
+// Reads a rule's value as `messagesOf` in the engine does, so that a rule that is no set counts in Gatekeeper too.
+const WRAPPER_FUNCTIONS = `is_list(value) {
+  {"array", "set"}[type_name(value)]
+}
+
+results_of(value, rule) = value {
+  is_list(value)
+} else = [sprintf("the rule \`%s\` is true", [rule]) | value] {
+  is_boolean(value)
+} else = array.concat(keys, nested) {
+  is_object(value)
+  not value.msg
+  keys := [key | entry := value[key]; entry != false; not is_list(entry)]
+  nested := [item | entry := value[_]; is_list(entry); item := entry[_]]
+} else = [value] {
+  true
+}
+
+message_of(result) = result {
+  is_string(result)
+} else = result.msg {
+  is_string(result.msg)
+} else = json.marshal(result) {
+  true
+}
+`;
+
 /** The template's own module, then its libs. */
 function regoOf(policy: Policy, { rules }: Part): string[] {
   const texts = policy.modules.map(forGatekeeper);
@@ -151,10 +178,9 @@ function regoOf(policy: Policy, { rules }: Part): string[] {
     ...rules.map(
       (rule) =>
         `violation[{"msg": message_of(result)}] {\n  review := input.review\n  parameters := object.get(input, "parameters", {})\n` +
-        `  found := ${ruleExpression(policy, `data.lib.source.${policy.package}`, rule)} ${scope}\n  result := found[_][_]\n}\n`,
+        `  found := ${ruleExpression(policy, `data.lib.source.${policy.package}`, rule)} ${scope}\n  result := results_of(found[_], "${rule}")[_]\n}\n`,
     ),
-    "message_of(result) = result {\n  is_string(result)\n}\n",
-    "message_of(result) = result.msg {\n  is_object(result)\n}\n",
+    WRAPPER_FUNCTIONS,
   ];
   return [wrapper.join("\n"), ...texts.map((text) => moveUnder(text, "lib.source", foreignRoots))];
 }

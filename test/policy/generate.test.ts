@@ -36,6 +36,26 @@ describe("generated objects, loaded back, decide as their source did", () => {
       "in.yaml",
       2,
     ));
+
+  test("for rules that are no sets of messages", () =>
+    expectRoundTrip(
+      {
+        "policy/a.rego": `package main
+is_a if input.metadata.name == "a"
+deny_keyed["keyed"] if is_a
+deny_object[{"msg": "object"}] if is_a
+default deny_flag := false
+deny_flag if is_a
+deny_text := "text" if is_a
+deny_nested.names contains "nested" if is_a
+deny_bare contains {"reason": "bare"} if is_a
+`,
+        "in.yaml": yaml(configMap("a"), configMap("b")),
+      },
+      "policy",
+      "in.yaml",
+      6,
+    ));
 });
 
 test("a template holds only the libs that it uses, in Rego that Gatekeeper accepts", async () => {
