@@ -1,11 +1,6 @@
 import { colour } from "../output/terminal.js";
 import type { Enforcement, Finding } from "./model.js";
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  // Intl would add more to start-up than a small check takes.
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
-}
-
 /** Gatekeeper's form of a message. */
 export function withPolicy({ policy, message }: Finding): string {
   return `[${policy}] ${message}`;

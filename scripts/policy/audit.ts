@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import type { ClusterClient } from "../../lab/cluster/client.js";
+import { counted } from "../../lab/output/counted.js";
 import { print, printable, printJson } from "../../lab/output/terminal.js";
-import { counted } from "../../lab/policy/wording.js";
 import { withExamples } from "../support/options.js";
 import { printNotice, printProblem, withNetworkSwitch, withPolicyFolder } from "./options.js";
 import { showProgress } from "./progress.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { counted } from "../../lab/output/counted.js";
 import { print } from "../../lab/output/terminal.js";
 import { CHECK_FORMATS, type CheckFormat, countFindings } from "../../lab/policy/check/report.js";
 import type { Enforcement } from "../../lab/policy/model.js";
-import { counted } from "../../lab/policy/wording.js";
 import { repeated, withExamples } from "../support/options.js";
 import { printNotice, printProblem, withFormats, withNetworkSwitch, withPolicyFolder } from "./options.js";
 import { showProgress } from "./progress.js";

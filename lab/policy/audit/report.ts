@@ -1,7 +1,8 @@
+import { counted } from "../../output/counted.js";
 import { formatTable } from "../../output/table.js";
 import { colour, formatMs, printable } from "../../output/terminal.js";
 import type { AuditEvent } from "../events.js";
-import { counted, ENFORCEMENT_LABELS } from "../wording.js";
+import { ENFORCEMENT_LABELS } from "../wording.js";
 
 /** The terminal's view of an audit: counts by policy and namespace, with up to `examples` violations of each. */
 export function formatAudit(audit: AuditEvent, examples = 0): string {

@@ -4,7 +4,7 @@ import { LabError } from "../../system/errors.js";
 import { Engine } from "../engine/engine.js";
 import type { OpaOptions } from "../engine/workspace.js";
 import type { PolicySet } from "../model.js";
-import type { CheckError, CheckedObject } from "./check-run.js";
+import { type CheckError, type CheckedObject, CheckRun } from "./check-run.js";
 
 export interface CheckOptions extends OpaOptions {
   /** For objects that name none. */
@@ -31,9 +31,8 @@ export async function checkManifests(
 ): Promise<CheckResult> {
   const engine = Engine.start(set, "check", options);
   try {
-    // The rest of our code loads, and the reading begins, while OPA starts.
+    // Lets OPA start before the reading, which does not yield.
     await nextTurn();
-    const { CheckRun } = await import("./check-run.js");
     const files = listFiles(paths).filter((file) => !options.isIgnored?.(file));
     const run = new CheckRun(engine, options.namespace || "default");
     for (const { object } of await readManifests(options.inventory ?? [])) run.postponed.remember(object);

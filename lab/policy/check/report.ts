@@ -1,6 +1,7 @@
+import { counted } from "../../output/counted.js";
 import { colour, printable } from "../../output/terminal.js";
 import { ENFORCEMENTS, type Enforcement } from "../model.js";
-import { counted, describeObject, ENFORCEMENT_LABELS, withPolicy } from "../wording.js";
+import { describeObject, ENFORCEMENT_LABELS, withPolicy } from "../wording.js";
 import type { CheckResult } from "./check.js";
 
 export const CHECK_FORMATS = {

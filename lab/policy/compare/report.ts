@@ -1,7 +1,8 @@
+import { counted } from "../../output/counted.js";
 import { formatTable } from "../../output/table.js";
 import { colour, formatMs, printable } from "../../output/terminal.js";
 import { formatVerdict } from "../../output/verdicts.js";
-import { counted, describeObject } from "../wording.js";
+import { describeObject } from "../wording.js";
 import type { Comparison, Latency } from "./compare.js";
 
 const LABELS = ["A", "B"];

@@ -1,5 +1,5 @@
+import { counted } from "../../output/counted.js";
 import { LabError } from "../../system/errors.js";
-import { counted } from "../wording.js";
 
 /** An assertion of a gator suite. */
 export interface Assertion {
