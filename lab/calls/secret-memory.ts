@@ -1,3 +1,4 @@
+import { BYTE_RUNS, type Unescaped, WRAPPED_PIECE, withoutEscapes } from "./encodings.js";
 import { REDACTED } from "./redact.js";
 
 /** Shorter text would match all over the place. Fields are redacted whatever their length. */
@@ -13,6 +14,8 @@ const MOST_CHARACTERS = 8 * 2 ** 20;
 const MOST_SECRETS = 50_000;
 // Bounds the work at each position of a text when many secrets begin alike.
 const LONG_KEY = 12;
+// A piece that begins with this much of a secret is taken for the rest of it.
+const TELLING_PIECE = 8;
 
 export type Sought = (secret: string) => boolean;
 
@@ -44,17 +47,50 @@ export class SecretMemory {
   /** Replaces each remembered secret, or only those that are sought. */
   scrub(text: string, isSought?: Sought): string {
     if (this.#secrets.size === 0) return text;
+    const scrubbed = this.#scrubText(text, isSought);
+    // Only text that may quote a secret is worth decoding.
+    return isSought ? scrubbed : this.#scrubPiece(this.#scrubBytes(scrubbed));
+  }
+
+  #scrubText(text: string, isSought?: Sought): string {
+    if (!text.includes("\\")) return this.#replace(text, isSought);
+    return this.#replace(this.#replace(text, isSought, withoutEscapes(text)), isSought);
+  }
+
+  #scrubBytes(text: string): string {
+    const hide = (run: string, bytes: Buffer): string => {
+      const decoded = bytes.toString("latin1");
+      return this.#scrubText(decoded) === decoded ? run : REDACTED;
+    };
+    return BYTE_RUNS.reduce(
+      (result, [runs, read]) => result.replace(runs, (run) => hide(run, read(run))),
+      text,
+    );
+  }
+
+  #scrubPiece(text: string): string {
+    return text.replace(WRAPPED_PIECE, (whole, lead: string, piece: string) => {
+      const start = withoutEscapes(piece).text.trim().slice(0, TELLING_PIECE);
+      if (start.length < SHORTEST_SECRET) return whole;
+      for (const secret of this.#secrets) if (secret.includes(start)) return lead + REDACTED;
+      return whole;
+    });
+  }
+
+  /** Looks in `view`, and replaces in the original. */
+  #replace(original: string, isSought?: Sought, view?: Unescaped): string {
+    const text = view?.text ?? original;
     let result = "";
     let copied = 0;
     for (let at = 0; at + SHORTEST_SECRET <= text.length; at++) {
       if (this.#filter[hashAt(text, at)] === 0) continue;
       const length = this.#matchAt(text, at);
       if (length === 0 || isSought?.(text.slice(at, at + length)) === false) continue;
-      result += text.slice(copied, at) + REDACTED;
-      copied = at + length;
-      at = copied - 1;
+      result += original.slice(copied, view?.originOf(at) ?? at) + REDACTED;
+      copied = view?.originOf(at + length) ?? at + length;
+      at += length - 1;
     }
-    return copied === 0 ? text : result + text.slice(copied);
+    return copied === 0 ? original : result + original.slice(copied);
   }
 
   #matchAt(text: string, at: number): number {

@@ -1,3 +1,4 @@
+import { withoutEscapes } from "./encodings.js";
 import { mapMembers, type OnSecret, PUBLIC_MAPS, redact } from "./redact.js";
 import { SecretMemory, type Sought } from "./secret-memory.js";
 import { isOrdinary, isPlainSetting, isWordLike } from "./secret-patterns.js";
@@ -46,13 +47,14 @@ export function scrubValue<Value>(value: Value, isSought?: Sought): Value {
 
 /** Notes one secret in each spelling that a program is likely to print. */
 export function remember(secret: string, origin?: Parameters<OnSecret>[1]): void {
-  const plain = origin?.isBase64 ? Buffer.from(secret, "base64").toString() : secret;
+  const bytes = Buffer.from(secret, origin?.isBase64 ? "base64" : "utf8");
+  const plain = origin?.isBase64 ? bytes.toString() : secret;
   if (isOrdinary(plain, origin?.key)) return;
-  const spellings = new Set([secret, plain, Buffer.from(plain).toString("base64")]);
+  const spellings = new Set([secret, plain, bytes.toString("base64"), bytes.toString("latin1")]);
   // Output arrives a line at a time.
   const lines = plain.split("\n").map((line) => line.trim());
   for (const line of lines) {
-    spellings.add(line).add(JSON.stringify(line).slice(1, -1)).add(line.replaceAll("\\", "\\\\"));
+    spellings.add(line).add(withoutEscapes(line).text);
   }
   if (lines.length === 1) {
     // A handler takes `scheme:user:password` apart, and the password may hold colons itself.

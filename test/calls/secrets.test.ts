@@ -6,6 +6,8 @@ import { redactObject, rememberSecrets, scrub, scrubValue } from "../../lab/call
 import { admissionReview, tokenReview } from "../../lab/testing/index.js";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+const ODD = `a<b&it's"grün`;
+const PHRASE = "correct horse battery staple";
 const secret = (fields, metadata = {}) => ({
   apiVersion: "v1",
   kind: "Secret",
@@ -207,6 +209,36 @@ test("free text is scrubbed of each spelling, line and cut-off beginning", () =>
   for (const line of printed.join("\n").split("\n")) expect(scrub(line)).not.toMatch(/k3y|planted/);
   expect(scrub(btoa(quoted))).toBe("[redacted]");
   expect(scrub("abcd, but not abcdef")).toBe("[redacted], but not abcdef");
+});
+
+test.each([
+  ["Go's JSON", String.raw`"a\u003cb\u0026it's\"gr${"ü"}n"`, '"[redacted]"'],
+  ["Python's JSON", String.raw`"a<b&it's\"gr\u00fcn"`, '"[redacted]"'],
+  [
+    "Python's bytes",
+    String.raw`{'k': b'a<b&it\'s"gr\xc3\xbcn', 'n': '\n'}`,
+    String.raw`{'k': b'[redacted]', 'n': '\n'}`,
+  ],
+  ["JSON in JSON in a quotation", String.raw`\"a\\\\u003cb&it's\\\"gr\\u00fcn\"`, String.raw`\"[redacted]\"`],
+  ["Go's %v", `map[k:[${[...Buffer.from(ODD)].join(" ")}] n:[1 2 3 4 5]]`, "map[k:[redacted] n:[1 2 3 4 5]]"],
+  [
+    "Go's %v of a raw object",
+    `Raw:[${[...Buffer.from(`{"k":"${btoa(PHRASE)}"}`)].join(" ")}]`,
+    "Raw:[redacted]",
+  ],
+  [
+    "Go's %#v",
+    `[]uint8{${[...Buffer.from(ODD)].map((byte) => `0x${byte.toString(16)}`).join(", ")}}`,
+    "[]uint8[redacted]",
+  ],
+  ["Go's %x", Buffer.from(ODD).toString("hex"), "[redacted]"],
+  ["Node's Buffer", inspect(Buffer.from(ODD)), "<Buffer [redacted]>"],
+  ["a patch in base64", `patch=${btoa(`[{"value":"${btoa(PHRASE)}"}]`)}`, "patch=[redacted]"],
+  ["a line that pprint wrapped", "       b'ttery staple',", "       b'[redacted]',"],
+  ["nothing but a list item", "       'system:masters',", "       'system:masters',"],
+])("a secret is found in %s", (_how, printed, shown) => {
+  rememberSecrets(secret({ data: { odd: Buffer.from(ODD).toString("base64"), phrase: btoa(PHRASE) } }));
+  expect(scrub(printed)).toBe(shown);
 });
 
 test("the memory of secrets is bounded, and keeps those seen last", () => {
