@@ -19,7 +19,7 @@ export function describeCall(call: Pick<Call, "hook" | "review">, reply: Reply):
   const { hook, review } = call;
   // First, so that the secrets in the request are known when the reply is scrubbed.
   const request = redactObject(review);
-  const text = reply.body.toString();
+  const text = reply.body.toString().replace(/^\ufeff/, "");
   const body = parseJson(text);
   const problems = isUnanswered(reply) ? [] : findReplyProblems(call, reply.status, body);
   const patch = examinePatch(call, body, problems);

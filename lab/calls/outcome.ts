@@ -1,4 +1,3 @@
-import { isTextList } from "../authoring/check-verdict.js";
 import type { HookKind } from "../authoring/hook-spec.js";
 import { fieldsOf } from "../authoring/json.js";
 import { REJECTION_ANNOTATION } from "../authoring/replies.js";
@@ -34,8 +33,8 @@ export function outcomeOf(kind: HookKind, body: unknown, isPatched: boolean): Ou
       };
     }
     default: {
-      const warnings =
-        isTextList(response.warnings) && response.warnings.length > 0 ? response.warnings : undefined;
+      const texts = Array.isArray(response.warnings) ? response.warnings.filter(present) : [];
+      const warnings = texts.length > 0 ? texts : undefined;
       if (response.allowed === true) return { decision: isPatched ? "patched" : "allowed", warnings };
       const { message, reason } = fieldsOf(response.status);
       return { decision: "denied", message: present(message) ?? present(reason), warnings };

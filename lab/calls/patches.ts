@@ -1,11 +1,13 @@
 import jsonPatch, { type Operation } from "fast-json-patch";
-import { copyJson, fieldsOf, isObject } from "../authoring/json.js";
+import { copyJson, fieldsOf, isObject, type JsonObject } from "../authoring/json.js";
 import { asText, parseJson, redactMember } from "./redact.js";
 import { remember, rememberSecrets, scrubValue } from "./secrets.js";
 
 /** The operations in a reply's `patch` field, if it holds a JSON array in either base64 alphabet. */
 export function decodePatch(encoded: unknown): unknown[] | undefined {
   const decoded = parseJson(Buffer.from(asText(encoded), "base64").toString());
+  // Go writes a list with nothing in it as null.
+  if (decoded === null) return [];
   return Array.isArray(decoded) ? decoded : undefined;
 }
 
@@ -29,7 +31,7 @@ function applyInOrder<Target>(object: Target, patch: readonly unknown[]): Patche
   let document = copyJson(object);
   for (const [index, step] of patch.entries()) {
     try {
-      document = applyOperation(document, copyJson(step) as Operation);
+      document = applyOperation(document, fromTheEnd(document, copyJson(step) as Operation));
     } catch (error) {
       const { op, path } = fieldsOf(step);
       const why = explainFailure(error as Error);
@@ -59,6 +61,22 @@ function redactAt(keys: string[], value: unknown, root: unknown): unknown {
     .slice(0, -1)
     .reduce((node, key) => (node as Record<string, unknown> | undefined)?.[key], root);
   return redactMember(keys.at(-1) ?? "", value, remember, fieldsOf(parent));
+}
+
+/** The apiserver counts a negative index from the end of the array. */
+function fromTheEnd(document: unknown, operation: Operation): Operation {
+  if (!/\/-\d/.test(operation?.path)) return operation;
+  const keys = operation.path.split("/");
+  let node = document;
+  for (let at = 1; at < keys.length; at++) {
+    const key = keys[at] ?? "";
+    if (Array.isArray(node) && /^-\d+$/.test(key)) {
+      const isInsertion = at === keys.length - 1 && /^(add|copy|move)$/.test(operation.op);
+      keys[at] = String(node.length + Number(key) + Number(isInsertion));
+    }
+    node = (node as JsonObject | undefined)?.[jsonPatch.unescapePathComponent(keys[at] ?? "")];
+  }
+  return { ...operation, path: keys.join("/") };
 }
 
 function applyOperation<Target>(document: Target, operation: Operation): Target {

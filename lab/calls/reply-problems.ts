@@ -2,6 +2,7 @@ import { isTextList } from "../authoring/check-verdict.js";
 import { fieldsOf, isObject, type JsonObject, shown, typeName } from "../authoring/json.js";
 import type { Call } from "../server/backend.js";
 import type { Problem } from "../system/errors.js";
+import { conversionProblems } from "./conversion-problems.js";
 import { decodePatch } from "./patches.js";
 
 type Asked = Pick<Call, "hook" | "review">;
@@ -22,6 +23,12 @@ export function findReplyProblems(call: Asked, status: number, body: unknown): P
 }
 
 function statusProblem({ hook }: Asked, status: number): Problem {
+  if (status === 404) {
+    return {
+      message: "the reply has HTTP status 404, so the server has no route for this call",
+      fix: "Serve POST at the path in the configuration. The apiserver adds a query, such as ?timeout=10s.",
+    };
+  }
   const refusals = {
     authenticating: "status.authenticated: false",
     authorizing: "status.denied: true",
@@ -55,12 +62,37 @@ function* statusReviewProblems(call: Asked, body: JsonObject): Generator<Problem
   if (status.allowed === true && status.denied === true) {
     yield { message: "the reply is both allowed and denied", fix: "Set only one of the two." };
   }
-  const { username, uid = "", groups } = fieldsOf(status.user);
-  if (status.authenticated !== true) return;
-  if (typeof username !== "string" || typeof uid !== "string" || !isTextList(groups ?? [])) {
+  if (call.hook.kind === "authorizing") yield* notText(status, "status", ["reason", "evaluationError"]);
+  else yield* tokenProblems(call, status);
+}
+
+function* tokenProblems({ review }: Asked, status: JsonObject): Generator<Problem> {
+  yield* notText(status, "status", ["error"]);
+  const { username, uid, groups, extra } = fieldsOf(status.user);
+  const isWellFormed =
+    isObject(status.user ?? {}) &&
+    isObject(extra ?? {}) &&
+    [[username, uid], groups, ...Object.values(fieldsOf(extra))].every(readsAsTextList);
+  if (!isWellFormed || (status.authenticated === true && typeof username !== "string")) {
     yield {
       message: "status.user is missing or malformed",
-      fix: "Send username and uid as text, and groups as an array of text.",
+      fix: "Send username and uid as text, and groups and each value of extra as an array of text.",
+    };
+  }
+  const [given, asked] = [status.audiences, fieldsOf(review.spec).audiences];
+  if (!readsAsTextList(given)) {
+    yield { message: "status.audiences is not an array of text", fix: 'Send audiences: ["…"].' };
+  } else if (
+    status.authenticated === true &&
+    isTextList(given) &&
+    isTextList(asked) &&
+    given.length > 0 &&
+    asked.length > 0 &&
+    !given.some((one) => asked.includes(one))
+  ) {
+    yield {
+      message: `status.audiences ${JSON.stringify(given)} has none of the audiences asked for`,
+      fix: "Send those of spec.audiences that the token is good for, or leave audiences out.",
     };
   }
 }
@@ -111,7 +143,11 @@ function* responseReviewProblems(call: Asked, body: JsonObject): Generator<Probl
       fix: 'Send auditAnnotations: { name: "…" }, with numbers and booleans in quotes.',
     };
   }
-  if (!isTextList(response.warnings ?? [])) {
+  yield* notText(fieldsOf(response.status), "response.status", ["status"]);
+  if (!isObject(fieldsOf(response.status).details ?? {})) {
+    yield { message: "response.status.details is not an object", fix: "Put the text in status.message." };
+  }
+  if (!readsAsTextList(response.warnings)) {
     yield { message: "response.warnings is not an array of text", fix: 'Send warnings: ["…"].' };
   }
   yield* patchProblems(call, response, isStrict);
@@ -167,38 +203,17 @@ function* patchProblems(
   }
 }
 
-function* conversionProblems(request: JsonObject, response: JsonObject): Generator<Problem> {
-  if (!isObject(response.result)) {
-    yield { message: "the reply has no response.result", fix: 'Send result: { status: "Success" }.' };
-  }
-  if (fieldsOf(response.result).status !== "Success") return;
-  const sent = request.objects as JsonObject[];
-  const converted = Array.isArray(response.convertedObjects) ? response.convertedObjects.map(fieldsOf) : [];
-  if (converted.length !== sent.length) {
+/** Go reads a null as an empty list, or as empty text. */
+function readsAsTextList(value: unknown): boolean {
+  return value == null || (Array.isArray(value) && isTextList(value.map((item) => item ?? "")));
+}
+
+function* notText(holder: JsonObject, name: string, fields: string[]): Generator<Problem> {
+  for (const field of fields.filter((field) => typeof (holder[field] ?? "") !== "string")) {
     yield {
-      message: `${converted.length} objects came back for ${sent.length}`,
-      fix: "Return each object, in order.",
+      message: `${name}.${field} is ${typeName(holder[field])}`,
+      fix: "Send it as text, or leave it out.",
     };
-    return;
-  }
-  for (const [index, object] of converted.entries()) {
-    const original = fieldsOf(sent[index]);
-    const fixed = [
-      ["apiVersion", object.apiVersion, request.desiredAPIVersion],
-      ["kind", object.kind, original.kind],
-      ...["name", "namespace", "uid"].map((field) => [
-        `metadata.${field}`,
-        fieldsOf(object.metadata)[field],
-        fieldsOf(original.metadata)[field],
-      ]),
-    ];
-    const [field, got, wanted] = fixed.find(([, got, wanted]) => (got ?? "") !== (wanted ?? "")) ?? [];
-    if (field === undefined) continue;
-    yield {
-      message: `converted object ${index + 1} has ${field} ${shown(got)}`,
-      fix: `It must be ${shown(wanted)}.`,
-    };
-    return;
   }
 }
 

@@ -54,6 +54,14 @@ describe("admission", () => {
     ["an empty patch", patching(), "allowed"],
     ["a patch", patching({ op: "add", path: "/list/-", value: 2 }), "patched"],
     ["replace on a missing key", patching({ op: "replace", path: "/spec", value: {} }), "patched"],
+    ["a patch that is Go's nil slice", answer({ patchType: "JSONPatch", patch: encode(null) }), "allowed"],
+    [
+      "an index from the end",
+      patching({ op: "add", path: "/list/-2", value: 0 }, { op: "test", path: "/list/-1", value: 1 }),
+      "patched",
+    ],
+    ["a null among warnings", answer({ warnings: ["w", null] }), "allowed"],
+    ["a byte order mark", `\ufeff${JSON.stringify(answer({}))}`, "allowed"],
     ["a patch to __proto__", patching({ op: "add", path: "/metadata/__proto__", value: "x" }), "patched"],
     [
       "null for what is absent",
@@ -113,6 +121,9 @@ describe("admission", () => {
     ["mutating", patching({ op: "replace", path: "/list/1", value: 1 }), "the patch cannot be applied"],
     ["mutating", patching({ op: "merge", path: "/a" }), "is not a JSON Patch operation"],
     ["mutating", patching(null), "the patch cannot be applied"],
+    ["mutating", patching({ op: "add", path: "/list/-3", value: 1 }), "the patch cannot be applied"],
+    ["validating", answer({ allowed: false, status: { status: 403 } }), "response.status.status is a number"],
+    ["validating", answer({ allowed: false, status: { details: "no" } }), "details is not an object"],
     ["mutating", "<html>", "the reply is empty or not JSON"],
     ["mutating", "null", "the reply is null"],
   ])("%s: finds fault %#", (kind, reply, problem) => {
@@ -127,6 +138,12 @@ describe("admission", () => {
         message: expect.stringContaining("HTTP status 403"),
         fix: "Answer 200 even to refuse, with response.allowed: false.",
       },
+    ]);
+  });
+
+  test("a 404 points at the route, and at the query that a comparison of paths trips over", () => {
+    expect(described("validating", review, "not found", { status: 404 }).problems).toEqual([
+      { message: expect.stringContaining("has no route"), fix: expect.stringContaining("?timeout=") },
     ]);
   });
 
@@ -158,6 +175,11 @@ describe("the cause behind a bare 401", () => {
   test.each([
     [{ status: { authenticated: true, user } }, {}, { decision: "authenticated", user: "dev1" }],
     [{ status: { authenticated: false } }, {}, { decision: "rejected" }],
+    [{ status: { authenticated: true, user: { ...user, uid: null } } }, {}, { decision: "authenticated" }],
+    [{ status: { authenticated: false, user: "nobody" } }, {}, { decision: "failed" }],
+    [{ status: { authenticated: true, user: { ...user, extra: { a: "b" } } } }, {}, { decision: "failed" }],
+    [{ status: { authenticated: true, user, audiences: "api" } }, {}, { decision: "failed" }],
+    [{ status: { error: { code: 1 } } }, {}, { message: "status.error is an object" }],
     [{ status: { error: "directory down" } }, {}, { decision: "failed", message: "directory down" }],
     [
       { status: { authenticated: false } },
@@ -180,6 +202,14 @@ describe("the cause behind a bare 401", () => {
   ])("%j %j", (reply, more, expected) => {
     expect(described("authenticating", asked, reply, more)).toMatchObject(expected);
   });
+
+  test("a token that is good only for other audiences", () => {
+    const forApi = { ...asked, spec: { ...asked.spec, audiences: ["api"] } };
+    const given = (...audiences) =>
+      described("authenticating", forApi, { status: { authenticated: true, user, audiences } });
+    expect(given("vault").message).toBe('status.audiences ["vault"] has none of the audiences asked for');
+    expect([given("vault", "api").decision, given().decision]).toEqual(["authenticated", "authenticated"]);
+  });
 });
 
 test.each([
@@ -187,6 +217,7 @@ test.each([
   [{ allowed: false }, "no-opinion"],
   [{ allowed: false, denied: true }, "denied"],
   [{ allowed: true, denied: true }, "failed"],
+  [{ allowed: true, reason: ["why"] }, "failed"],
 ])("authorization: %j is %s", (status, decision) => {
   const asked = subjectAccessReview({
     resourceAttributes: { verb: "get", resource: "pods", subresource: "log" },
@@ -209,6 +240,22 @@ describe("conversion", () => {
 
   test.each([
     [success(converted), "converted", undefined],
+    ...[
+      [{ annotations: { "Example.com/size": "3" }, labels: { a: "" } }],
+      [{ annotations: { replicas: 3 } }, '"replicas" in annotations is a number, not text'],
+      [{ annotations: { "a/b/c": "" } }, '"a/b/c" cannot be a key in annotations'],
+      [{ annotations: { a: "x".repeat(2 ** 18) } }, "the annotations exceed 256 KiB"],
+      [{ labels: { a: "two words" } }, `"two words" cannot be a label's value`],
+    ].map(([metadata, why]) => [
+      success({ ...converted, metadata: { name: "w", ...metadata } }),
+      why ? "failed" : "converted",
+      why && `converted object 1 has invalid metadata: ${why}`,
+    ]),
+    [
+      { ...success(), response: { uid: asked.request.uid, result: { status: "success" } } },
+      "failed",
+      'response.result.status is "success"',
+    ],
     ["", "failed", "the reply is empty or not JSON"],
     [success(), "failed", "0 objects came back for 1"],
     [success(widget), "failed", 'converted object 1 has apiVersion "academy.local/v1"'],
