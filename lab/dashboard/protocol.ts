@@ -34,6 +34,8 @@ export type KeptEvent = News & {
 
 const KEPT: Partial<Record<KeptEvent["event"], number>> = {
   reload: 2000,
+  // One for each backend, and one for registration.
+  blocked: 4,
   output: 200,
   error: 20,
   notice: 5,
@@ -43,10 +45,12 @@ const KEPT: Partial<Record<KeptEvent["event"], number>> = {
 /** Adds an event to those of its kind. Of most kinds only the newest counts. */
 export function keepEvent(kept: readonly KeptEvent[] = [], event: KeptEvent): KeptEvent[] {
   const isReplaced = (older: KeptEvent): boolean =>
-    event.event === "drill" &&
-    event.step === "started" &&
-    older.event === "drill" &&
-    familyOf(older) === familyOf(event);
+    event.event === "blocked" && older.event === "blocked"
+      ? older.backend === event.backend
+      : event.event === "drill" &&
+        event.step === "started" &&
+        older.event === "drill" &&
+        familyOf(older) === familyOf(event);
   return [...kept.filter((older) => !isReplaced(older)), event].slice(-(KEPT[event.event] ?? 1));
 }
 

@@ -35,6 +35,13 @@ it("forgets the oldest calls by count and by size, however far behind a reader i
   expect(history.calls.find(104).request).toHaveLength(2);
 });
 
+it("keeps the newest compile error of each backend", () => {
+  const { history, events } = historyOf();
+  for (const [message, backend] of [["first", 0], ...Array(9).fill(["other", 1])])
+    events.emit({ event: "error", during: "load", message, backend });
+  expect(history.since(0).events).toMatchObject([{ message: "first" }, { message: "other" }]);
+});
+
 it("keeps a compile error through any amount of output and other errors", () => {
   const { history, events } = historyOf();
   events.emit({ event: "error", during: "load", message: "Unexpected token" });

@@ -22,7 +22,6 @@ export default [
     path: "/limits",
     resources: ["pods"],
     namespaceSelector,
-    timeoutSeconds: 2,
     handle({ object }) {
       const echo = object.metadata.annotations?.echo;
       if (echo) console.log(echo);
@@ -42,7 +41,7 @@ export default [
 ];
 `;
 
-const POLICY = `package main
+export const POLICY = `package main
 
 deny contains "has no team label" if {
 	input.kind == "ConfigMap"

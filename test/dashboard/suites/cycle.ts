@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { save } from "../../support/cli.js";
-import { textOf, WEBHOOK } from "../world.js";
+import { POLICY, pod, textOf, WEBHOOK } from "../world.js";
 
 export function cycleSuite(world) {
   const saveCode = (code: string) => save(join(world.dev.cwd, "webhook.ts"), code);
@@ -32,6 +32,11 @@ export function cycleSuite(world) {
     await textOf(world.card("Current error")).toMatch(/webhook\.ts:1:\d+.*Expected identifier/s);
     await world.show("Calls");
     await textOf(world.page.getByRole("alert")).toContain("Your last save is not in effect.");
+    // The policies are another backend, whose reload mends nothing here.
+    await world.dev.after(() => save(join(world.dev.cwd, "policy/main.rego"), `${POLICY}\n`), "reload");
+    await world.send(pod("after-policy"));
+    await world.row("tenant/after-policy").first().waitFor();
+    expect(await world.page.getByRole("alert").innerText()).toContain("webhook.ts:1");
     // Undoing the slip brings back the very code that is serving.
     saveCode(WEBHOOK.replace("no memory", "still no"));
     await textOf(world.page.getByRole("alert")).toBe("");

@@ -8,7 +8,9 @@ export function floodSuite(world) {
     const traffic = new Traffic(world.dev.ready, "/limits");
     onTestFinished(() => traffic.close());
     await world.show("Calls");
-    await traffic.burst(10_200);
+    await traffic.burst(10_199);
+    // On its own, so that it is the newest.
+    await traffic.burst(1);
     await world.row("tenant/pod-10200").waitFor();
 
     await traffic.during(200, async () => {
@@ -26,6 +28,7 @@ export function floodSuite(world) {
       await textOf(world.row("")).toContain("tenant/pod-9990");
     });
     await page.getByLabel("Search calls").fill("");
+    await traffic.burst(1);
     await textOf(world.row("")).toContain(`tenant/pod-${traffic.sent}`);
   });
 }

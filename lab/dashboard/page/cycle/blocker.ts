@@ -1,17 +1,19 @@
 import type { ErrorEvent } from "../../../session/events.js";
-import { type Kept, useNewest } from "../link/store.js";
+import { type Kept, useEvents, useNewest } from "../link/store.js";
 
 /** The error that keeps the last save from taking effect, if there is one. */
 export function useBlocker(): Kept<"blocked"> | undefined {
-  const blocker = useNewest("blocked");
-  const reload = useNewest("reload");
+  const blockers = useEvents("blocked");
+  const reloads = useEvents("reload");
   const examples = useNewest("examples");
   const course = useNewest("course");
-  // The course moves on to another exercise's code without a save.
-  if (course && !blocker?.file?.includes(`/${course.current}/`)) return undefined;
-  // A mended setup.yaml reloads no code, but the examples are tried again.
-  const mended = blocker?.during === "load" ? reload : examples;
-  return blocker && blocker.order > (mended?.order ?? 0) ? blocker : undefined;
+  return blockers.findLast(({ during, backend, file, order }) => {
+    // The course moves on to another exercise's code without a save.
+    if (course && !file?.includes(`/${course.current}/`)) return false;
+    // A mended setup.yaml reloads no code, but the examples are tried again.
+    const mended = during === "load" ? reloads.findLast((reload) => reload.backend === backend) : examples;
+    return order > (mended?.order ?? 0);
+  });
 }
 
 /** With the file's folder, since every policy has a src.rego. */
