@@ -3,7 +3,12 @@ import { print, printable, printJson } from "../lab/output/terminal.js";
 import { formatRegistration } from "../lab/registration/printed.js";
 import { describeRegistration, type RegisterOptions, register } from "../lab/registration/standalone.js";
 import { LabError } from "../lab/system/errors.js";
-import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/backend-options.js";
+import {
+  addBackendOptions,
+  type BackendOptions,
+  describedBackendsFrom,
+  withoutEffect,
+} from "./support/backend-options.js";
 import { withExamples } from "./support/options.js";
 
 type Options = RegisterOptions & BackendOptions & { print?: boolean; json?: boolean };
@@ -24,7 +29,7 @@ export function define(command: Command): void {
       if (options.onlyMe && options.context === undefined) {
         throw new LabError("--only-me is for another cluster.", "Name it with --context.");
       }
-      const backends = await backendsFrom(paths, options);
+      const backends = await describedBackendsFrom(paths, options);
       if (options.print) {
         const registration = await describeRegistration(backends, options);
         return options.json ? printJson(registration) : print(formatRegistration(registration));
@@ -36,9 +41,20 @@ export function define(command: Command): void {
       if (options.json) return printJson({ registered });
       for (const { name, url } of registered) print(printable(`${name} is in effect, at ${url}`));
     });
+  withoutEffect(
+    command,
+    "--exec",
+    "--upstream",
+    "--watch",
+    "--exec-port",
+    "--cert-dir",
+    "--plain",
+    "--inspect",
+  );
   withExamples(
     command,
     "hooklab register --url https://127.0.0.1:9443",
     "hooklab register webhook.ts --print",
+    "hooklab register --config manifests.yaml --url https://127.0.0.1:9443",
   );
 }

@@ -5,7 +5,12 @@ import { print, printable, printJson } from "../lab/output/terminal.js";
 import type { BackendContext } from "../lab/server/backend.js";
 import { closeBackends, startBackends } from "../lab/session/backends.js";
 import { LabError } from "../lab/system/errors.js";
-import { addBackendOptions, type BackendOptions, backendsFrom } from "./support/backend-options.js";
+import {
+  addBackendOptions,
+  type BackendOptions,
+  backendsFrom,
+  withoutEffect,
+} from "./support/backend-options.js";
 import {
   addLogOptions,
   chosenCalls,
@@ -30,6 +35,7 @@ export function define(command: Command): void {
     .option("--fail-open", "as for dev: a handler that throws allows")
     .option("--json", "print one object for each call that is not the same, then a summary")
     .action(replay);
+  withoutEffect(command, "--watch");
   withExamples(
     command,
     "hooklab replay",

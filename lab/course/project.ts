@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync, wr
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { TSCONFIG } from "../scaffold/project.js";
-import { packageFile } from "../system/package-files.js";
+import { CLI, packageFile } from "../system/package-files.js";
 
 /** What the exercises import, besides hooklab. Node's types come with @kubernetes/client-node. */
 const PACKAGES = ["ldapts", "@types/node"];
@@ -21,7 +21,7 @@ export function provideProject(folder: string): void {
     if (!existsSync(join(folder, name))) writeFileSync(join(folder, name), `${text}\n`);
   }
   link(packageFile(), join(folder, "node_modules/hooklab"));
-  link(packageFile("dist/scripts/hooklab.js"), join(folder, BIN_FOLDER, "hooklab"));
+  link(CLI, join(folder, BIN_FOLDER, "hooklab"));
   for (const name of PACKAGES) {
     const target = findPackage(name);
     if (target) link(target, join(folder, "node_modules", name));

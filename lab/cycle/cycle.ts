@@ -67,6 +67,6 @@ export async function measureCycle(options: CycleOptions): Promise<CycleReport> 
   }
 }
 
-function spreadOf(samples: number[]): Spread {
+export function spreadOf(samples: number[]): Spread {
   return { p50: percentile(samples, 0.5), p95: percentile(samples, 0.95), max: percentile(samples, 1) };
 }

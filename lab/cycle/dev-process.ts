@@ -9,7 +9,7 @@ import { EventStream, type LabEvent, type ReadyEvent } from "../session/events.j
 import { deferred } from "../system/deferred.js";
 import { LabError } from "../system/errors.js";
 import { spawnOwned } from "../system/owned-process.js";
-import { packageFile } from "../system/package-files.js";
+import { CLI } from "../system/package-files.js";
 
 /** A real `hooklab dev`, seen from outside as a user's tools see it. */
 export interface DevProcess {
@@ -29,7 +29,7 @@ interface Kubeconfig {
 
 /** Runs a command that prints the lab's events, such as `["dev", "--json"]`, until it is ready. */
 export async function startDevProcess(args: string[], cwd: string): Promise<DevProcess> {
-  const owned = spawnOwned(process.execPath, [packageFile("dist/scripts/hooklab.js"), ...args], {
+  const owned = spawnOwned(process.execPath, [CLI, ...args], {
     cwd,
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -36,7 +36,7 @@ export async function measurePeer(
   const relayPort = execPort ?? (plain || certDir ? await findFreePort() : undefined);
   const url = `${plain ? "http" : "https"}://localhost:${relayPort}`;
   const backend: BackendFactory = relayPort
-    ? upstreamBackend({ url, config: subject.config })
+    ? upstreamBackend({ ...subject.config, url })
     : async () => ({
         hooks: session.dev.ready.hooks,
         setup: exec === undefined ? [] : (await ConfigFiles.open(subject.config, () => {})).config.crds,

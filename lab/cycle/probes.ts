@@ -5,6 +5,7 @@ import type { ClusterClient, ClusterResponse } from "../cluster/client.js";
 import type { KubeObject } from "../cluster/objects.js";
 import { readManifests } from "../manifests/read.js";
 import { exampleFolders } from "../session/folders.js";
+import { pastTokenCache } from "../trial/trial.js";
 
 /** Makes the object of a request whose answer shows a hook's decision. */
 export type Probe = () => KubeObject;
@@ -43,6 +44,14 @@ export async function listProbes(folders: string[], hooks: readonly HookSpec[]):
             object,
       ),
     ...(has("authenticating") ? [freshToken] : []),
+    // A program may say nothing of its own about a token that it does not know.
+    ...examples
+      .filter(({ object }) => object.kind === "TokenReview")
+      .map(
+        ({ object }) =>
+          () =>
+            pastTokenCache(object, randomUUID()),
+      ),
     ...(has("authorizing") ? [anyAccess] : []),
     fallback,
   ];
@@ -57,6 +66,11 @@ export function textOf({ body, warnings }: ClusterResponse): string {
   return JSON.stringify([body, warnings]);
 }
 
+/** An edit that breaks the program shows in the error too, and that is no decision. */
+function isFailedCall(response: ClusterResponse): boolean {
+  return /failed calling webhook|an error on the server \(/.test(textOf(response));
+}
+
 /** The first probe whose answer holds `mark`. */
 export async function findProbe(
   cluster: ClusterClient,
@@ -65,7 +79,7 @@ export async function findProbe(
 ): Promise<Probe | undefined> {
   for (const probe of probes) {
     const response = await send(cluster, probe).catch(() => undefined);
-    if (response && textOf(response).includes(mark)) return probe;
+    if (response && !isFailedCall(response) && textOf(response).includes(mark)) return probe;
   }
   return undefined;
 }

@@ -1,16 +1,16 @@
+import { counted } from "../output/counted.js";
 import { formatTable } from "../output/table.js";
 import { colour, formatMs, printable } from "../output/terminal.js";
 import type { CycleReport, Spread } from "./cycle.js";
+import type { OwnSavesReport } from "./own-saves.js";
 
 const HISTOGRAM_ROWS = 6;
 const LONGEST_BAR = 30;
 
 export function formatReport(report: CycleReport): string {
   const { compare, backToBack } = report;
-  const row = (name: string, { p50, p95, max }: Spread): string[] => [name, ...[p50, p95, max].map(formatMs)];
   const table = formatTable([
-    ["", "p50", "p95", "max"].map(colour.dim),
-    row("save to decision", report.total).map(colour.bold),
+    ...headRows(report.total),
     row("  notice", report.notice),
     row("  load", report.load),
     row("  round trip", report.roundTrip),
@@ -22,13 +22,29 @@ export function formatReport(report: CycleReport): string {
     compare && describeSpeedup(compare.speedup, compare.name),
   ];
   return [
-    `${report.saves} ${report.saves === 1 ? "save" : "saves"} of a copy of ${printable(report.file)}, ${formatMs(report.pauseMs)} apart, seen in a dry run of ${printable(report.request)}`,
+    `${counted(report.saves, "save")} of a copy of ${printable(report.file)}, ${formatMs(report.pauseMs)} apart, seen in a dry run of ${printable(report.request)}`,
     table,
     formatHistogram(report.samples.map(({ total }) => total)),
     remarks.filter(Boolean).join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+export function formatOwnReport({ saves, total, samples }: OwnSavesReport): string {
+  return [
+    `${counted(saves, "save")} of your own, with the time that your server took to restart`,
+    formatTable(headRows(total)),
+    formatHistogram(samples.map(({ total }) => total)),
+  ].join("\n\n");
+}
+
+function headRows(total: Spread): string[][] {
+  return [["", "p50", "p95", "max"].map(colour.dim), row("save to decision", total).map(colour.bold)];
+}
+
+function row(name: string, { p50, p95, max }: Spread): string[] {
+  return [name, ...[p50, p95, max].map(formatMs)];
 }
 
 /** Rows of equal width from the least sample to the greatest. */

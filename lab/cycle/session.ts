@@ -138,7 +138,7 @@ async function findEditAndProbe(subject: Subject, dev: DevProcess): Promise<{ ed
   }
   throw new LabError(
     "Found no text in the code whose edit changes a decision.",
-    "Put a manifest that the webhook denies in examples/. cycle edits the string that holds its message; --edit names the file.",
+    "Put a manifest that the webhook denies, or a TokenReview that it accepts, in examples/. cycle edits the string that holds its message; --edit names the file.",
   );
 }
 

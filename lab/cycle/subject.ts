@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
+import type { ConfigSources } from "../external/config-files.js";
 import { programFiles } from "../external/program-files.js";
 import { listFiles, readStdin } from "../manifests/read.js";
 import { findEntry } from "../runner/entries.js";
@@ -10,11 +11,10 @@ import { writeMarkingWebhook } from "./module-edit.js";
 import { ScratchCopy } from "./scratch-copy.js";
 
 /** What to measure. Relative paths start from the working folder. */
-export interface SubjectOptions {
+export interface SubjectOptions extends ConfigSources {
   /** A webhook file or its folder. */
   path?: string;
   exec?: string;
-  config?: string[];
   watch?: string[];
   policy?: string;
   /** The file to edit, where it is not the one that would be chosen. */
@@ -35,8 +35,8 @@ export interface Subject {
   sources: string[];
   /** An edit to try when none of those will do. */
   lastResort?: Edit;
-  /** The `--config` paths in the copy. */
-  config: string[];
+  /** A program's configuration, in the copy. */
+  config: ConfigSources;
 }
 
 export async function prepareSubject(options: SubjectOptions): Promise<Subject> {
@@ -48,7 +48,7 @@ export async function prepareSubject(options: SubjectOptions): Promise<Subject> 
   const home = entry ? dirname(entry) : resolve(policy ?? ".");
   const copy = new ScratchCopy([home], process.cwd());
   try {
-    const base = { copy, cwd: copy.pathOf("."), folders: [copy.pathOf(home)], sources: [], config: [] };
+    const base = { copy, cwd: copy.pathOf("."), folders: [copy.pathOf(home)], sources: [], config: {} };
     const chosen = options.edit === undefined ? undefined : editable(copy, options.edit);
     if (entry) return { ...base, ...prepareModule(copy.pathOf(entry), chosen) };
     const found =
@@ -81,10 +81,16 @@ function preparePolicy(folder: string): Pick<Subject, "args" | "sources" | "last
 
 async function prepareProgram(
   copy: ScratchCopy,
-  { exec = "", config: given = [], watch = [] }: SubjectOptions,
+  { exec = "", config: given = [], watch = [], ...options }: SubjectOptions,
 ): Promise<Pick<Subject, "args" | "sources" | "config" | "folders">> {
   if (given.includes("-")) writeFileSync(copy.own("stdin.yaml"), await readStdin());
   const config = given.map((path) => (path === "-" ? copy.own("stdin.yaml") : copy.pathOf(path)));
+  const [authenticationWebhook, authorizationWebhook] = [
+    options.authenticationWebhook,
+    options.authorizationWebhook,
+  ].map((file) => file && copy.pathOf(file));
+  const { reviewVersion } = options;
+  const files = [...config, authenticationWebhook, authorizationWebhook].filter((file) => file !== undefined);
   const patterns = watch.map((pattern) => (isAbsolute(pattern) ? copy.pathOf(pattern) : pattern));
   const { folders, holds } = programFiles(watch);
   const sources = folders
@@ -95,11 +101,14 @@ async function prepareProgram(
       "--exec",
       exec,
       ...config.flatMap((path) => ["--config", path]),
+      ...(authenticationWebhook ? ["--authentication-webhook", authenticationWebhook] : []),
+      ...(authorizationWebhook ? ["--authorization-webhook", authorizationWebhook] : []),
+      ...(reviewVersion ? ["--review-version", reviewVersion] : []),
       ...patterns.flatMap((glob) => ["--watch", glob]),
     ],
     sources: sources.map((file) => copy.pathOf(file)),
-    config,
-    folders: [...new Set([copy.pathOf("."), ...config.map((path) => dirname(path))])],
+    config: { config, authenticationWebhook, authorizationWebhook, reviewVersion },
+    folders: [...new Set([copy.pathOf("."), ...files.map((path) => dirname(path))])],
   };
 }
 

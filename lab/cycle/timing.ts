@@ -7,7 +7,7 @@ import { type Probe, send, textOf } from "./probes.js";
 
 const PATIENCE_MS = 120_000;
 // Asking without pause would take a core from a slow loop. This adds at most 1% to what is measured.
-const PAUSE_PER_MS_WAITED = 0.01;
+export const PAUSE_PER_MS_WAITED = 0.01;
 
 /** Asks the apiserver until its answer holds the mark. Returns the milliseconds since the save. */
 export async function awaitDecision(

@@ -4,29 +4,46 @@ import type { HookSpec } from "../authoring/hook-spec.js";
 import type { Manifest } from "../cluster/objects.js";
 import { listFiles, readManifests, STDIN } from "../manifests/read.js";
 import type { WatchTarget } from "../runner/watch.js";
-import type { Backend } from "../server/backend.js";
+import type { Backend, BackendFactory } from "../server/backend.js";
 import type { LabEvent } from "../session/events.js";
 import { describeError, LabError } from "../system/errors.js";
-import { type HookConfig, RENDER_FIRST, readHookConfig } from "./config.js";
+import { hooksOfWebhookFiles, type WebhookFiles } from "./apiserver-files.js";
+import { emptyConfig, type HookConfig, RENDER_FIRST, readHookConfig } from "./config.js";
 
 // kubebuilder keeps these beside its manifests. They are not Kubernetes objects.
 const KUSTOMIZE_FILE = /^(kustomization|kustomizeconfig)\.ya?ml$/i;
 
-/** The `--config` paths, and the hooks that they held when last read. */
+/** The files that say what a program is called for. */
+export interface ConfigSources extends WebhookFiles {
+  /** Files, folders or `-`. */
+  config?: string[];
+}
+
+/** The hooks that these files describe, with no program behind them. */
+export function describedBackend(sources: ConfigSources): BackendFactory {
+  return async ({ emit }) =>
+    (await ConfigFiles.open(sources, emit)).toBackend({
+      call: async () => ({ status: 404, body: "" }),
+      close: async () => {},
+    });
+}
+
+/** Those files, and the hooks that they held when last read. */
 export class ConfigFiles {
   readonly #files: string[] = [];
   readonly #folders: string[] = [];
   /** Standard input can be read only once. */
   #piped: Manifest[] = [];
-  #config: HookConfig = { hooks: [], paths: new Map(), crds: [], notes: [] };
+  #config = emptyConfig();
 
   private constructor(
-    private readonly paths: readonly string[],
+    private readonly sources: ConfigSources,
     private readonly emit: (event: LabEvent) => void,
   ) {}
 
-  static async open(paths: readonly string[], emit: (event: LabEvent) => void): Promise<ConfigFiles> {
-    const opened = new ConfigFiles(paths, emit);
+  static async open(sources: ConfigSources, emit: (event: LabEvent) => void): Promise<ConfigFiles> {
+    const { config: paths = [] } = sources;
+    const opened = new ConfigFiles(sources, emit);
     if (paths.includes("-")) opened.#piped = await readManifests(["-"]);
     await opened.read();
     for (const path of paths.filter((path) => path !== "-")) {
@@ -34,6 +51,7 @@ export class ConfigFiles {
       if (stats.isDirectory()) opened.#folders.push(resolve(path));
       else if (stats.isFile()) opened.#files.push(resolve(path));
     }
+    opened.#files.push(...opened.#config.kubeconfigs);
     return opened;
   }
 
@@ -71,19 +89,24 @@ export class ConfigFiles {
 
   /** Throws, and keeps the last hooks, when the files are faulty. */
   async read(): Promise<void> {
-    const files = listFiles(this.paths).filter(
-      (file) => file !== "-" && !KUSTOMIZE_FILE.test(basename(file)),
+    const { config: paths = [] } = this.sources;
+    const given = hooksOfWebhookFiles(this.sources);
+    const isGiven = (file: string): boolean =>
+      given.some(({ kubeconfig }) => resolve(kubeconfig.file) === resolve(file));
+    const files = listFiles(paths).filter(
+      (file) => file !== "-" && !KUSTOMIZE_FILE.test(basename(file)) && !isGiven(file),
     );
     const manifests = await readManifests(files).catch((error) => {
       const { message, fix } = describeError(error);
-      if (files.every((file) => this.paths.includes(file))) throw error;
+      if (files.every((file) => paths.includes(file))) throw error;
       throw new LabError(message, `${fix ?? ""} ${RENDER_FIRST}`.trim());
     });
     const config = readHookConfig(
       [...this.#piped, ...manifests],
-      this.paths.map((path) => (path === "-" ? STDIN : path)).join(", "),
+      paths.map((path) => (path === "-" ? STDIN : path)).join(", "),
+      given,
     );
-    for (const message of config.notes) {
+    for (const message of new Set(config.notes)) {
       if (!this.#config.notes.includes(message)) this.emit({ event: "notice", message });
     }
     this.#config = config;

@@ -1,7 +1,10 @@
+import { resolve } from "node:path";
 import { z } from "zod";
-import type { HookSpec } from "../authoring/hook-spec.js";
+import { type HookSpec, isAdmissionSpec } from "../authoring/hook-spec.js";
 import { type KubeObject, type Manifest, nameOf } from "../cluster/objects.js";
 import { LabError } from "../system/errors.js";
+import { type FileHook, hooksOfAuthorization } from "./apiserver-files.js";
+import { check, placeOf } from "./shape.js";
 
 /** What a program's own manifests ask the lab to register. */
 export interface HookConfig {
@@ -9,12 +12,17 @@ export interface HookConfig {
   /** The program's path for each hook's path on the lab. They differ only where hooks share one. */
   paths: Map<string, string>;
   crds: Manifest[];
+  /** The kubeconfig-style files that were read. */
+  kubeconfigs: string[];
   /** What was left out or changed, in words for the user. */
   notes: string[];
 }
 
 export const RENDER_FIRST =
   "Render a chart or a kustomization first: helm template CHART | hooklab dev --config - …";
+
+const NAME_THE_KIND =
+  "A kubeconfig-style file does not say what its webhook is for. Give it with --authentication-webhook or --authorization-webhook.";
 
 const HOOK_KINDS: Record<string, "validating" | "mutating"> = {
   ValidatingWebhookConfiguration: "validating",
@@ -64,16 +72,31 @@ const definition = z.looseObject({
 });
 
 /** Picks webhook configurations and CRDs out of what helm or kustomize printed. */
-export function readHookConfig(manifests: readonly Manifest[], source: string): HookConfig {
-  const config: HookConfig = { hooks: [], paths: new Map(), crds: [], notes: [] };
-  const skipped: KubeObject[] = [];
+export function readHookConfig(
+  manifests: readonly Manifest[],
+  source: string,
+  given: readonly FileHook[] = [],
+): HookConfig {
+  const config = emptyConfig();
+  const fileHooks = [...given];
+  const others: Manifest[] = [];
   const admission: Manifest[] = [];
   for (const manifest of manifests) {
     const { kind } = manifest.object;
     if (Object.hasOwn(HOOK_KINDS, kind)) admission.push(manifest);
     else if (kind === "CustomResourceDefinition") addDefinition(config, manifest);
-    else skipped.push(manifest.object);
+    else if (kind === "AuthorizationConfiguration") fileHooks.push(...hooksOfAuthorization(manifest));
+    else others.push(manifest);
   }
+  for (const { spec, kubeconfig, notes } of fileHooks) {
+    addHook(config, spec, spec.path, kubeconfig);
+    config.kubeconfigs.push(resolve(kubeconfig.file));
+    config.notes.push(...notes);
+  }
+  const skipped = others
+    .filter(({ file }) => !config.kubeconfigs.includes(resolve(file)))
+    .map(({ object }) => object);
+  const hasKubeconfig = skipped.some(({ kind }) => kind === "Config");
   // The apiserver runs configurations in the order of their names, and the lab merges them into one.
   admission.sort((a, b) => Buffer.compare(Buffer.from(nameOf(a.object)), Buffer.from(nameOf(b.object))));
   const origins = new Set<string>();
@@ -81,11 +104,18 @@ export function readHookConfig(manifests: readonly Manifest[], source: string): 
   if (config.hooks.length === 0) {
     throw new LabError(
       `${source} holds no webhook${skipped.length > 0 ? `, only ${listObjects(skipped)}` : ""}.`,
-      `Give --config a ValidatingWebhookConfiguration, a MutatingWebhookConfiguration or a CRD with a conversion webhook. ${RENDER_FIRST}`,
+      hasKubeconfig
+        ? NAME_THE_KIND
+        : `Give --config a ValidatingWebhookConfiguration, a MutatingWebhookConfiguration, an AuthorizationConfiguration or a CRD with a conversion webhook. ${RENDER_FIRST}`,
     );
   }
   if (skipped.length > 0) config.notes.push(`Skipped in ${source}: ${listObjects(skipped)}.`);
+  if (hasKubeconfig) config.notes.push(NAME_THE_KIND);
   return config;
+}
+
+export function emptyConfig(): HookConfig {
+  return { hooks: [], paths: new Map(), crds: [], kubeconfigs: [], notes: [] };
 }
 
 function addAdmissionHooks(config: HookConfig, manifest: Manifest, origins: Set<string>): void {
@@ -127,7 +157,7 @@ function addHook(config: HookConfig, spec: HookSpec, programPath: string, manife
   const isTaken = (name: string): boolean =>
     config.hooks.some((hook) => hook.kind === spec.kind && hook.name === name);
   const name = isTaken(spec.name) ? `${nameOf(manifest.object)}.${spec.name}` : spec.name;
-  if (isTaken(name) || (name !== spec.name && spec.kind === "converting"))
+  if (isTaken(name) || (name !== spec.name && !isAdmissionSpec(spec)))
     throw definedTwice(manifest, spec.name);
   if (name !== spec.name)
     config.notes.push(`Two webhooks are named ${spec.name}; the second runs as ${name}.`);
@@ -145,26 +175,12 @@ function pathOf(target: z.infer<typeof clientConfig> | null | undefined): string
   return target?.service?.path || (target?.url ? new URL(target.url).pathname : "/");
 }
 
-function check<Shape>(schema: z.ZodType<Shape>, manifest: Manifest): Shape {
-  const result = schema.safeParse(manifest.object);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw new LabError(
-    `${placeOf(manifest)}: ${z.core.toDotPath(issue?.path ?? [])} of ${manifest.object.kind} ${nameOf(manifest.object)}: ${issue?.message}`,
-    "Correct the field, as the apiserver would ask you to.",
-  );
-}
-
-function placeOf({ file, line }: Manifest): string {
-  return `${file}:${line}`;
-}
-
 function listObjects(objects: readonly KubeObject[]): string {
   const names = new Map<string, string[]>();
   for (const object of objects) {
     if (!names.get(object.kind)?.push(nameOf(object))) names.set(object.kind, [nameOf(object)]);
   }
   return [...names]
-    .map(([kind, all]) => (all.length > 1 ? `${kind} (${all.length})` : `${kind} ${all[0]}`))
+    .map(([kind, all]) => (all.length > 1 ? `${kind} (${all.length})` : `${kind} ${all[0]}`.trim()))
     .join(", ");
 }

@@ -6,16 +6,14 @@ import { now } from "../system/clock.js";
 import { LabError } from "../system/errors.js";
 import { createScratchDirectory } from "../system/scratch-directory.js";
 import { provideCertificate } from "./certificates.js";
-import { ConfigFiles } from "./config-files.js";
+import { ConfigFiles, type ConfigSources } from "./config-files.js";
 import { followSaves } from "./follow.js";
 import { programFiles } from "./program-files.js";
 import { Supervisor } from "./supervisor.js";
 
-export interface ExecOptions {
+export interface ExecOptions extends ConfigSources {
   /** Run by `/bin/sh` in the working folder. */
   command: string;
-  /** Files, folders or `-`. */
-  config: string[];
   port?: number;
   certDir?: string;
   plain?: boolean;
@@ -26,7 +24,7 @@ export interface ExecOptions {
 /** Runs a webhook server in any language behind the lab's listener, and restarts it on save. */
 export function execBackend(options: ExecOptions): BackendFactory {
   return async (context) => {
-    const files = await ConfigFiles.open(options.config, context.emit);
+    const files = await ConfigFiles.open(options, context.emit);
     const scratch = createScratchDirectory();
     const certificate = await provideCertificate(options.certDir ?? scratch.path);
     // Without a lab's cluster, the program must still not fall back on the user's own.
@@ -62,6 +60,8 @@ export function execBackend(options: ExecOptions): BackendFactory {
         await close();
         throw new LabError(outcome.message, outcome.fix);
       }
+      // So that a save of the configuration alone is not announced as the cure.
+      unserved ??= { files: [], savedAt: now(), noticedAt: now() };
       complain(outcome);
     }
     return files.toBackend({

@@ -1,14 +1,14 @@
-import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import { scrub } from "../calls/secrets.js";
 import type { LoadProblem } from "../runner/protocol.js";
-import { statFile } from "../runner/stamp.js";
 import { forwardOutput } from "../runner/worker-process.js";
 import type { LabEvent } from "../session/events.js";
 import { findFreePort } from "../system/free-port.js";
 import { type OwnedProcess, spawnOwned } from "../system/owned-process.js";
 import { within } from "../system/within.js";
 import { Endpoint } from "./endpoint.js";
+import { describeDeath, namesException } from "./last-words.js";
 
 export interface ProgramSettings {
   command: string;
@@ -24,6 +24,7 @@ const PATIENCE_MS = 600_000;
 const REMINDER_MS = 15_000;
 // Long enough for `go run` to remove its build folder, and too short to slow a save.
 const STOP_GRACE_MS = 100;
+const LAST_WORDS_MS = 1000;
 const PORT_RELEASE_MS = 2000;
 const QUOTED_LINES = 12;
 const LONGEST_QUOTED_LINE = 300;
@@ -31,6 +32,8 @@ const LONGEST_QUOTED_LINE = 300;
 /** One run of the user's command, in a process group of its own. */
 export class Program {
   endpoint?: Endpoint;
+  /** The last one that it printed, and when. */
+  lastException?: { line: string; at: number };
   /** Settles when it accepts connections, or with why it never will. */
   readonly started: Promise<LoadProblem | undefined>;
   /** Settles with its last words when it ends by itself. */
@@ -65,10 +68,10 @@ export class Program {
     const { command, plain, env } = this.settings;
     const port = this.settings.port ?? (await findFreePort());
     const endpoint = new Endpoint(new URL(`${plain ? "http" : "https"}://localhost:${port}`));
-    if (this.settings.port && !(await this.#isReleased(endpoint))) {
+    if (this.settings.port && !(await this.#isReleased(port))) {
       return {
         message: `Another program is listening on port ${port}`,
-        fix: "Stop it, or front it with --upstream.",
+        fix: `Stop it, or the hooklab dev that runs it. To use it as it is, give --upstream ${endpoint.url.origin} in place of --exec.`,
       };
     }
     if (this.#isOver) return { message: "The program was stopped" };
@@ -83,7 +86,9 @@ export class Program {
   }
 
   /** The last run's children may take a moment to die. */
-  async #isReleased(endpoint: Endpoint): Promise<boolean> {
+  async #isReleased(port: number): Promise<boolean> {
+    // With no handshake, which a busy holder of the port may be slow to answer.
+    const endpoint = new Endpoint(new URL(`http://localhost:${port}`));
     const deadline = performance.now() + PORT_RELEASE_MS;
     while ((await endpoint.probe()) !== "closed") {
       if (performance.now() > deadline) return false;
@@ -116,28 +121,19 @@ export class Program {
     forwardOutput(owned, (event) => {
       if (this.#isOver) return;
       this.emit(event);
-      const line = stripVTControlCharacters(event.text).slice(0, LONGEST_QUOTED_LINE);
+      // A secret that is cut short could no longer be recognised.
+      const line = scrub(stripVTControlCharacters(event.text)).slice(0, LONGEST_QUOTED_LINE);
+      if (event.stream === "stderr" && namesException(line))
+        this.lastException = { line, at: performance.now() };
       if (line.trim()) this.#lastLines = [...this.#lastLines.slice(1 - QUOTED_LINES), line];
     });
     const drained = new Promise((closed) => owned.child.once("close", closed));
     void owned.ended.then(async (how) => {
       // A daemon that left the group may keep the pipes open.
-      await within(STOP_GRACE_MS, drained, undefined);
+      await within(LAST_WORDS_MS, drained, undefined);
       if (this.#isOver) return;
       this.#onDeath(describeDeath(how, this.#lastLines));
       this.#isOver = true;
     });
   }
-}
-
-function describeDeath(how: string, lines: string[]): LoadProblem {
-  const message = `The program ${how}${lines.length > 0 ? ":" : ""}`;
-  const places = lines.map((line) => /([^\s"'(]+\.\w+)(?::|", line )(\d+)(?::(\d+))?/.exec(line));
-  const [, file, line, column] = places.find((place) => place && statFile(place[1] ?? "")) ?? [];
-  const place = file && {
-    file: resolve(file),
-    line: Number(line),
-    column: column ? Number(column) : undefined,
-  };
-  return { message: [message, ...lines].join("\n"), ...place };
 }

@@ -10,6 +10,8 @@ import { unanswered } from "./unanswered.js";
 const DRAIN_MS = 1000;
 // A dropped connection is heard of before the exit that caused it.
 const EXIT_NEWS_MS = 200;
+// With its port closed it is on its way out, and a busy machine is no reason to lose its last words.
+const EXIT_MS = 5000;
 
 /** Keeps one run of the program going, and holds calls while there is none. */
 export class Supervisor {
@@ -42,6 +44,7 @@ export class Supervisor {
       if (program !== this.#program && problem !== stillStarting) continue;
       if (problem || !program.endpoint) return fail((problem ?? stillStarting).message);
 
+      const sentAt = performance.now();
       const reply = program.endpoint.forward(call, path);
       this.#inFlight.add(reply);
       try {
@@ -49,8 +52,14 @@ export class Supervisor {
       } catch (error) {
         if (call.signal.aborted) return fail("The program had not answered when the apiserver hung up");
         if (program !== this.#program) continue;
-        const dropped = { message: `The program dropped the call: ${describeConnectionError(error)}` };
-        return fail((await within(EXIT_NEWS_MS, program.died, dropped)).message);
+        const death =
+          (await within(EXIT_NEWS_MS, program.died, undefined)) ??
+          ((await program.endpoint.probe()) === "closed"
+            ? await within(Math.min(EXIT_MS, deadline - performance.now()), program.died, undefined)
+            : undefined);
+        const { line, at = 0 } = program.lastException ?? {};
+        const why = at > sentAt ? line : describeConnectionError(error);
+        return fail(death?.message ?? `The program dropped the call: ${why}`);
       } finally {
         this.#inFlight.delete(reply);
       }

@@ -2,15 +2,13 @@ import type { BackendFactory } from "../server/backend.js";
 import { now } from "../system/clock.js";
 import { LabError } from "../system/errors.js";
 import { provideCertificate } from "./certificates.js";
-import { ConfigFiles } from "./config-files.js";
+import { ConfigFiles, type ConfigSources } from "./config-files.js";
 import { describeConnectionError, Endpoint, isNotTls } from "./endpoint.js";
 import { followSaves } from "./follow.js";
 import { unanswered } from "./unanswered.js";
 
-export interface UpstreamOptions {
+export interface UpstreamOptions extends ConfigSources {
   url: string;
-  /** Files, folders or `-`. */
-  config: string[];
   /** A folder to put a certificate in, for a server that has none. */
   certDir?: string;
 }
@@ -25,7 +23,7 @@ export function upstreamBackend(options: UpstreamOptions): BackendFactory {
     );
   }
   return async (context) => {
-    const files = await ConfigFiles.open(options.config, context.emit);
+    const files = await ConfigFiles.open(options, context.emit);
     if (options.certDir) await provideCertificate(options.certDir);
     const endpoint = new Endpoint(url);
     const useHttp = `${url.origin} speaks HTTP, not HTTPS. Use --upstream http://${url.host}`;

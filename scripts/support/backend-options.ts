@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
+import type { ConfigSources } from "../../lab/external/config-files.js";
 import type { BackendFactory } from "../../lab/server/backend.js";
 import { LabError } from "../../lab/system/errors.js";
 import { port, repeated, wholeNumber } from "./options.js";
 
-export interface BackendOptions {
+export interface BackendOptions extends ConfigSources {
   inspect?: number | true;
   exec?: string;
   execPort?: number;
@@ -11,7 +12,6 @@ export interface BackendOptions {
   plain?: boolean;
   watch?: string[];
   upstream?: string;
-  config?: string[];
   policy?: string;
   allowNetwork?: boolean;
 }
@@ -26,10 +26,17 @@ export function addBackendOptions(command: Command): Command {
       "run this shell command; it gets PORT, TLS_CERT_FILE, TLS_KEY_FILE and KUBECONFIG",
     ),
     new Option("--upstream <url>", "use a server that is already running").conflicts("exec"),
-    new Option("--config <path>", "its webhook configurations and CRDs: a file, a folder or -").argParser(
-      repeated,
-    ),
-    new Option("--watch <glob>", "restart it when these files are saved (default: source files)").argParser(
+    new Option(
+      "--config <path>",
+      "its webhook configurations, CRDs or AuthorizationConfiguration: a file, a folder or -",
+    ).argParser(repeated),
+    new Option("--authentication-webhook <file>", "its kubeconfig-style file, if it reviews tokens"),
+    new Option("--authorization-webhook <file>", "its kubeconfig-style file, if it reviews access"),
+    new Option("--review-version <version>", "what those two are sent (default: v1)").choices([
+      "v1",
+      "v1beta1",
+    ]),
+    new Option("--watch <glob>", "the files whose saves change it (default: source files)").argParser(
       repeated,
     ),
     new Option("--exec-port <port>", "its port, if it does not read PORT").argParser(wholeNumber(1, 65_535)),
@@ -47,11 +54,40 @@ export function addBackendOptions(command: Command): Command {
   return command;
 }
 
+/** Takes options out of the command's help. A line copied from `dev` still runs, and is told what is ignored. */
+export function withoutEffect(command: Command, ...flags: string[]): Command {
+  const idle = command.options.filter(({ long = "" }) => flags.includes(long));
+  for (const option of idle) option.hideHelp();
+  return command.hook("preAction", () => {
+    for (const option of idle) {
+      if (command.getOptionValue(option.attributeName()) === undefined) continue;
+      console.error(`warning: ${command.name()} has no use for ${option.long}, and ignores it.`);
+      command.setOptionValue(option.attributeName(), undefined);
+    }
+  });
+}
+
 /** The backends that the paths and options name. With none named, it is the webhook in this folder. */
 export async function backendsFrom(paths: string[], options: BackendOptions): Promise<BackendFactory[]> {
-  const others = [await externalBackend(options), await regoBackend(options)].filter(
-    (factory) => factory !== undefined,
-  );
+  return withOthers(paths, options, await externalBackend(options));
+}
+
+/** As `backendsFrom`, where no hook is called. A program's files then say all, and it is not started. */
+export async function describedBackendsFrom(
+  paths: string[],
+  options: BackendOptions,
+): Promise<BackendFactory[]> {
+  if (!(await hasConfig(options))) return withOthers(paths, options, await externalBackend(options));
+  const { describedBackend } = await import("../../lab/external/config-files.js");
+  return withOthers(paths, options, describedBackend(options));
+}
+
+async function withOthers(
+  paths: string[],
+  options: BackendOptions,
+  external: BackendFactory | undefined,
+): Promise<BackendFactory[]> {
+  const others = [external, await regoBackend(options)].filter((factory) => factory !== undefined);
   if (paths.length === 0 && others.length > 0) {
     if (options.inspect === undefined) return others;
     throw new LabError(
@@ -66,25 +102,47 @@ export async function backendsFrom(paths: string[], options: BackendOptions): Pr
 
 async function externalBackend(options: BackendOptions): Promise<BackendFactory | undefined> {
   const { exec: command, upstream: url, config, certDir, execPort, plain, watch } = options;
+  const isConfigured = await hasConfig(options);
   if (command === undefined)
     refuseStray({ "--exec-port": execPort, "--plain": plain, "--watch": watch }, "--exec");
   if (command === undefined && url === undefined) {
-    refuseStray({ "--config": config, "--cert-dir": certDir }, "--exec or --upstream");
+    refuseStray(
+      {
+        "--config": config,
+        "--authentication-webhook": options.authenticationWebhook,
+        "--authorization-webhook": options.authorizationWebhook,
+        "--cert-dir": certDir,
+      },
+      "--exec or --upstream",
+    );
     return undefined;
   }
-  if (!config) {
+  if (!isConfigured) {
     throw new LabError(
       `${command === undefined ? "--upstream" : "--exec"} needs --config, which says what the webhook is called for.`,
-      "Add --config with the file that holds its ValidatingWebhookConfiguration or MutatingWebhookConfiguration.",
+      "Add --config with the file that holds its ValidatingWebhookConfiguration or MutatingWebhookConfiguration. A kubeconfig-style file goes with --authentication-webhook or --authorization-webhook.",
     );
   }
-  await checkPaths(config);
   if (command === undefined) {
     const { upstreamBackend } = await import("../../lab/external/upstream-backend.js");
-    return upstreamBackend({ url: url ?? "", config, certDir });
+    return upstreamBackend({ ...options, url: url ?? "" });
   }
   const { execBackend } = await import("../../lab/external/exec-backend.js");
-  return execBackend({ command, config, certDir, port: execPort, plain, watch });
+  return execBackend({ ...options, command, port: execPort });
+}
+
+async function hasConfig({
+  config = [],
+  authenticationWebhook,
+  authorizationWebhook,
+  reviewVersion,
+}: BackendOptions): Promise<boolean> {
+  const files = [authenticationWebhook, authorizationWebhook].filter((file) => file !== undefined);
+  if (files.length === 0)
+    refuseStray({ "--review-version": reviewVersion }, "--authentication-webhook or --authorization-webhook");
+  const paths = [...config, ...files];
+  if (paths.length > 0) await checkPaths(paths);
+  return paths.length > 0;
 }
 
 async function regoBackend({ policy, allowNetwork }: BackendOptions): Promise<BackendFactory | undefined> {

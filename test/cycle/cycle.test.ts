@@ -72,6 +72,42 @@ test("edits the message of a program in any language, and compares even one that
   expect(readFileSync(join(cwd, "server.cjs"), "utf8")).toBe(source);
 });
 
+test("times a program that authenticates by a token that it accepts", async () => {
+  const cwd = folderWith({
+    "server.cjs": `require("node:http").createServer(async (request, response) => {
+  const { spec } = await require("node:stream/consumers").json(request);
+  const user = { username: "someone" };
+  response.setHeader("content-type", "application/json");
+  response.end(JSON.stringify({ status: spec.token === "good-one" ? { authenticated: true, user } : {} }));
+}).listen(process.env.PORT, "127.0.0.1");`,
+    hook: "{ clusters: [{ name: a, cluster: { server: 'https://a.example.com' } }], contexts: [{ name: a, context: { cluster: a } }], current-context: a }",
+    "examples/good.yaml":
+      "{ apiVersion: authentication.k8s.io/v1, kind: TokenReview, spec: { token: good-one } }",
+  });
+  const args = ["--exec", "node server.cjs", "--plain", "--authentication-webhook", "hook"];
+  expect(await cycle(cwd, ...args)).toMatchObject({ file: "server.cjs", request: "TokenReview" });
+});
+
+test("does not take the error of an edit that breaks the program for a decision", async () => {
+  const guard = `const key = "team label";
+if (key.length !== 10) process.on("request", () => { throw new Error(key); });
+`;
+  const source = server("", { plain: true })
+    .replace("  const facts", '  process.emit("request");\n$&')
+    .replace('?? ""', "?? key");
+  const cwd = folderWith({
+    "server.cjs": guard + source,
+    "manifests.yaml": MANIFESTS,
+    "examples/web.yaml":
+      "{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: { containers: [{ name: a, image: a }] } }",
+  });
+  const args = ["cycle", ...QUICK, "--exec", "node server.cjs", "--plain", "--config", "manifests.yaml"];
+  expect(await hooklab(args, { cwd })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("Found no text in the code"),
+  });
+});
+
 test("times a policy that denies no example by adding a rule to the copy", async () => {
   const cwd = folderWith({
     "policy/main.rego": 'package main\n\ndeny contains "never" if input.kind == "Nothing"\n',
@@ -84,7 +120,10 @@ describe("refuses", () => {
     [[], "There is no webhook.ts"],
     [["broken.ts"], /^error: \/[^ ]*t-\w+\/broken\.ts:1: Unexpected ";"/],
     [["broken.ts", "--edit", "../x.ts"], "is not a file in the webhook's folder"],
-    [["--upstream", "https://127.0.0.1:1"], "the server behind --upstream does not run that copy"],
+    [
+      ["--upstream", "https://127.0.0.1:1", "--compare"],
+      "times your own saves of that server, so it cannot take --compare",
+    ],
     [["--policy", ".", "--compare"], "a folder of Rego is not one"],
     [["--exec", "true"], "--exec needs --config"],
     [["--plain"], "--plain has no effect without --exec"],

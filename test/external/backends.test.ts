@@ -4,12 +4,15 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { execBackend } from "../../lab/external/exec-backend.js";
+import { describeDeath } from "../../lab/external/last-words.js";
 import { programFiles } from "../../lab/external/program-files.js";
 import { upstreamBackend } from "../../lab/external/upstream-backend.js";
 import { findFreePort } from "../../lab/system/free-port.js";
 import { isRunning, startBackend } from "../runner/support.js";
 import { folderWith, save } from "../support/cli.js";
 import { MANIFESTS, server } from "./support.js";
+
+const SLOW_TO_STOP = 'process.on("SIGINT", () => setTimeout(process.exit, 300));';
 
 function enter(files = {}) {
   const [before, folder] = [process.cwd(), folderWith({ "manifests.yaml": MANIFESTS, ...files })];
@@ -60,10 +63,34 @@ test("a program that does not start fails calls with its own words, and one that
     body: expect.stringMatching(/status 1:\n[\s\S]*SyntaxError/),
   });
 
+  save("manifests.yaml", MANIFESTS.replace("[pods]", "[secrets]"));
+  await expect.poll(() => lab.backend.hooks[0].rules[0].resources).toEqual(["secrets"]);
+  expect(lab.reloads).toEqual([]);
+
   save("server.cjs", server("mended"));
   await expect.poll(() => lab.reloads).toHaveLength(1);
   expect((await lab.call("crash")).failure.message).toContain("out of luck");
   expect(await lab.decide()).toBe("mended");
+});
+
+test("a Python traceback is headed by its cause, and placed at the innermost frame of the user's own", () => {
+  const files = ["app.py", "my rules.py", "venv/site-packages/yaml.py"];
+  const folder = enter(Object.fromEntries(files.map((name) => [name, ""])));
+  const frames = files.map((name, index) => `  File "${join(folder, name)}", line ${index + 1}, in <module>`);
+  expect(describeDeath("exited with status 1", [...frames, "KeyError: 'a'"])).toMatchObject({
+    message: ["The program exited with status 1: KeyError: 'a'", ...frames].join("\n"),
+    file: join(folder, "my rules.py"),
+    line: 2,
+  });
+});
+
+test("a call that the program drops fails with the exception that it printed", async () => {
+  enter({ "server.cjs": server("fine") });
+  const lab = await exec({}, { watch: false });
+  await expect
+    .poll(async () => (await lab.call("throw")).body)
+    .toBe("The program dropped the call: KeyError: 'spec'");
+  expect(await lab.decide()).toBe("fine");
 });
 
 test("passes a reply through byte for byte, and hides the user's kubeconfig where there is no lab", async () => {
@@ -80,13 +107,17 @@ test("passes a reply through byte for byte, and hides the user's kubeconfig wher
 
 test("serves a program with a fixed port and certificate folder, and keeps certificates that are there", async () => {
   const port = await findFreePort();
-  const fixed = (message: string) => server(message, { port: String(port), certificates: "certs" });
+  const fixed = (message: string) =>
+    `${server(message, { port: String(port), certificates: "certs" })}${SLOW_TO_STOP}`;
   enter({ "server.cjs": fixed("one") });
   const lab = await exec({ port, certDir: "certs" });
   expect(statSync("certs/tls.key").mode & 0o777).toBe(0o600);
   const certificate = readFileSync("certs/tls.crt", "utf8");
-  save("server.cjs", fixed("two"));
-  await lab.decides("two");
+  for (const message of ["between", "two"]) {
+    save("server.cjs", fixed(message));
+    await lab.decides(message);
+  }
+  expect(lab.errors()).toEqual([]);
 
   const url = `https://127.0.0.1:${port}`;
   const front = await startBackend(upstreamBackend({ url, config: ["."], certDir: "certs" }));

@@ -79,9 +79,9 @@ test("reads a folder as kubebuilder lays it out, and says to render one that hol
     "webhook/manifests.yaml": configuration("Validating", "v", HOOK),
     "default/patch.yaml": "- op: add",
   });
-  const { config } = await ConfigFiles.open([join(folder, "webhook")], () => {});
+  const { config } = await ConfigFiles.open({ config: [join(folder, "webhook")] }, () => {});
   expect(config.hooks).toMatchObject([{ name: "a.example.com" }]);
-  await expect(ConfigFiles.open([folder], () => {})).rejects.toMatchObject({
+  await expect(ConfigFiles.open({ config: [folder] }, () => {})).rejects.toMatchObject({
     message: expect.stringContaining("patch.yaml:1"),
     fix: expect.stringContaining("Render a chart or a kustomization first"),
   });

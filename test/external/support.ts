@@ -21,6 +21,7 @@ export function server(
 require("node:${plain ? "http" : "https"}").createServer(${tls}, async (request, response) => {
   const { uid, name } = (await require("node:stream/consumers").json(request)).request;
   if (name === "crash") { console.error("out of luck"); process.exit(9); }
+  if (name === "throw") { console.error("Traceback\\nKeyError: 'spec'\\n---"); return request.socket.destroy(); }
   if (name === "raw") return response.writeHead(418, { "content-type": "text/x-odd" }).end(Buffer.of(255, 0, 32));
   const facts = { pid: process.pid, url: request.url, kubeconfig: process.env.KUBECONFIG };
   const status = { message: String(facts[name] ?? "${message}") };
