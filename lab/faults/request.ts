@@ -49,6 +49,11 @@ export function checkRequest({ name, hook, once, forMs, rate, seed, delayMs }: F
   }
   for (const ms of [forMs, delayMs]) {
     if (ms === undefined || (typeof ms === "number" && ms > 0 && ms <= LONGEST_MS)) continue;
+    if (typeof ms !== "number")
+      throw new LabError(
+        `The duration ${JSON.stringify(ms)} is not a number.`,
+        "forMs and delayMs are in milliseconds.",
+      );
     throw new LabError("A duration must be longer than zero and at most 24h.", "Write one such as 30s.");
   }
   return fault;

@@ -1,5 +1,5 @@
 import type { HookKind, Operation } from "../authoring/hook-spec.js";
-import { fieldsOf } from "../authoring/json.js";
+import { fieldsOf, isObject } from "../authoring/json.js";
 import type { Review } from "../authoring/replies.js";
 import type { AdmissionContext, AuthorizationRequest } from "../authoring/requests.js";
 import { REVIEW_TYPES } from "../authoring/review-shape.js";
@@ -26,6 +26,10 @@ export function admissionReview(options: AdmissionReviewOptions): Review {
       "admissionReview() needs an object or an oldObject, as in admissionReview({ object: pod }).",
     );
   }
+  for (const content of [object, oldObject]) {
+    if (content === null || (isObject(content) && !(content instanceof Promise))) continue;
+    throw new TypeError("admissionReview() takes one parsed object. For a file, pass readObject(file).");
+  }
   const subject = fieldsOf(object ?? oldObject);
   const metadata = fieldsOf(subject.metadata);
   const [apiVersion = "", group = ""] = asText(subject.apiVersion).split("/").reverse();
@@ -47,8 +51,9 @@ export function admissionReview(options: AdmissionReviewOptions): Review {
     dryRun: false,
     ...given,
     operation,
-    object: complete(object),
-    oldObject: complete(oldObject),
+    // As from the apiserver, or a handler that reads `object` on DELETE would pass its test.
+    object: operation === "DELETE" ? null : complete(object),
+    oldObject: complete(operation === "DELETE" || operation === "UPDATE" ? (oldObject ?? object) : oldObject),
   };
   return { ...envelope("validating", version), request };
 }

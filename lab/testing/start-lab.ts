@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { fieldsOf } from "../authoring/json.js";
 import type { KubernetesObject } from "../authoring/wire.js";
 import { applyObject, type WriteOptions } from "../cluster/apply.js";
 import { awaitBootstrap } from "../cluster/bootstrap.js";
@@ -23,6 +24,15 @@ export interface StartOptions {
 }
 
 export type FaultOptions = Omit<FaultRequest, "name">;
+
+const FAULT_OPTIONS: string[] = [
+  "hook",
+  "once",
+  "rate",
+  "seed",
+  "forMs",
+  "delayMs",
+] satisfies (keyof FaultOptions)[];
 
 export interface Applied {
   allowed: boolean;
@@ -79,7 +89,7 @@ export class TestLab implements AsyncDisposable {
   }
 
   /**
-   * Creates or updates an object, or the objects in a file or folder up to the first that is refused.
+   * Creates or updates an object, or those in an array, file or folder up to the first that is refused.
    * A refusal is a result and not an error. The result is that of the last object sent.
    */
   async apply(
@@ -87,14 +97,12 @@ export class TestLab implements AsyncDisposable {
     options: Pick<WriteOptions, "dryRun" | "namespace"> = {},
   ): Promise<Applied> {
     const isPath = typeof source === "string" || source instanceof URL;
-    const objects = isPath ? (await readManifests([pathOf(source)])).map(({ object }) => object) : [source];
+    const objects = isPath
+      ? (await readManifests([pathOf(source)])).map(({ object }) => object)
+      : objectsIn(source);
     let applied: Applied | undefined;
     for (const object of objects) {
-      const { ok, status, message, warnings, body } = await applyObject(
-        this.#lab.cluster,
-        object as KubeObject,
-        options,
-      );
+      const { ok, status, message, warnings, body } = await applyObject(this.#lab.cluster, object, options);
       applied = {
         allowed: ok,
         status,
@@ -104,7 +112,7 @@ export class TestLab implements AsyncDisposable {
       };
       if (!ok) break;
     }
-    if (!applied) throw new LabError(`${source} holds no objects.`);
+    if (!applied) throw new LabError(`${isPath ? source : "The list"} holds no objects.`);
     return applied;
   }
 
@@ -128,6 +136,8 @@ export class TestLab implements AsyncDisposable {
 
   /** Breaks the webhook as `hooklab fault` does. Resolves once the next request meets the fault. */
   async fault(name: FaultName, options: FaultOptions = {}): Promise<void> {
+    const odd = Object.keys(options).find((option) => !FAULT_OPTIONS.includes(option));
+    if (odd) throw new TypeError(`fault() has no option "${odd}". It takes ${FAULT_OPTIONS.join(", ")}.`);
     await this.#lab.methods.injectFault({ ...options, name });
   }
 
@@ -144,4 +154,12 @@ export class TestLab implements AsyncDisposable {
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
+}
+
+function objectsIn(source: unknown): KubeObject[] {
+  const { apiVersion, kind, items } = fieldsOf(source);
+  if (Array.isArray(source)) return source.flatMap(objectsIn);
+  if (kind === "List") return objectsIn(items ?? []);
+  if (typeof apiVersion === "string" && typeof kind === "string") return [source as KubeObject];
+  throw new TypeError("apply() takes a path, or objects that each have an apiVersion and a kind.");
 }

@@ -400,6 +400,13 @@ describe("every kind of hook", () => {
     );
   });
 
+  test("a drill cannot be aimed at a token webhook, and says so", async () => {
+    const scenario = { name: "login", fault: { name: "http-500", hook: "tokens.academy.local" } };
+    await expect(clinic.lab.methods.runDrill({ scenario })).rejects.toThrow(
+      '"tokens.academy.local" is authenticating',
+    );
+  });
+
   test("a converter that answers with no body", async () => {
     const undo = clinic.lab.dispatcher.intercept(async ({ call }, next) =>
       call.hook.kind === "converting" ? { status: 200, body: "" } : next(),

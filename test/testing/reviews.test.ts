@@ -26,6 +26,12 @@ test("an admission review follows from its objects", () => {
   });
 });
 
+test("a named operation has the objects that the apiserver sends for it", () => {
+  const request = (operation) => admissionReview({ object: policy, operation }).request;
+  expect(request("DELETE")).toMatchObject({ object: null, oldObject: policy });
+  expect(request("UPDATE")).toMatchObject({ object: policy, oldObject: policy });
+});
+
 test("a handler cannot change the test's own object", async () => {
   const handle = ({ object }) => {
     object.metadata.name = "changed";
@@ -56,6 +62,7 @@ test("misuse is explained", async () => {
   const hook = (name) => validating({ name, resources: ["pods"], handle: () => allow() });
   const review = admissionReview({ object: policy });
   expect(() => admissionReview(policy)).toThrow("admissionReview({ object: pod })");
+  expect(() => admissionReview({ object: "pod.yaml" })).toThrow("readObject(file)");
   await expect(callHook(hook("a.b.c"), tokenReview("t"))).rejects.toThrow('kind is "TokenReview"');
   await expect(callHook([hook("a.b.c"), hook("d.e.f")], review)).rejects.toThrow("takes one hook");
   await expect(callHook(hook("short"), review)).rejects.toThrow("at least 3 parts");

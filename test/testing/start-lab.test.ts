@@ -61,6 +61,13 @@ test("a file is applied up to its first refusal", async () => {
   expect(lab.calls.map(({ name }) => name)).toEqual(["Bad"]);
 });
 
+test("arrays and Lists are applied in order, and anything else is named", async () => {
+  const list = { apiVersion: "v1", kind: "List", items: [configMap("second")] };
+  await lab.apply([configMap("first"), list], { dryRun: true });
+  expect(lab.calls.map(({ name }) => name)).toEqual(["first", "second"]);
+  await expect(lab.apply({ metadata: { name: "a" } })).rejects.toThrow("an apiVersion and a kind");
+});
+
 test("the apiserver applies moves and insertions, and keeps a 64-bit integer", async () => {
   const template = "{.spec.containers[*].name} {.spec.terminationGracePeriodSeconds}";
   expect((await lab.kubectl("get", "pod", "web", "-o", `jsonpath=${template}`)).stdout).toBe(
@@ -96,6 +103,8 @@ test("a fault holds until it is cleared, or for one call", async () => {
   await lab.clearFaults();
   expect((await attempt()).allowed).toBe(true);
   await expect(lab.fault("wrong-iud")).rejects.toThrow("wrong-iud");
+  await expect(lab.fault("hang", { for: "1s" })).rejects.toThrow('no option "for"');
+  await expect(lab.fault("hang", { forMs: "1s" })).rejects.toThrow('"1s" is not a number');
 });
 
 test("disposal leaves nothing, in the webhook's folder or elsewhere", async () => {
