@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import type { ClusterClient } from "../cluster/client.js";
 import { errorCode } from "../system/errors.js";
-import { packageFile } from "../system/package-files.js";
+import { CLI } from "../system/package-files.js";
 import { runAfterExit } from "../system/reaper.js";
 import { ADMISSION_KINDS, configurationsPath, type WebhookConfiguration } from "./configurations.js";
 import { OWNER_LABEL, type Owner } from "./owner.js";
@@ -35,10 +35,9 @@ export function holdLease(
   context: string,
   owner: Owner,
 ): { release(): Promise<void> } {
-  const cli = packageFile("dist/scripts/hooklab.js");
   const withdraw = runAfterExit([
     process.execPath,
-    cli,
+    CLI,
     "unregister",
     `--context=${context}`,
     `--held-by=${leaseAnnotations()[PROCESS]}`,

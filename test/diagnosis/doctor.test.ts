@@ -9,6 +9,7 @@ import { explain } from "../../lab/diagnosis/explain/explain.js";
 import { execBackend } from "../../lab/external/exec-backend.js";
 import { upstreamBackend } from "../../lab/external/upstream-backend.js";
 import { FAULTS } from "../../lab/faults/table.js";
+import { readManifests } from "../../lab/manifests/read.js";
 import { policyBackend } from "../../lab/policy/backend.js";
 import { settle } from "../../lab/registration/settle.js";
 import { moduleBackend } from "../../lab/runner/module-backend.js";
@@ -464,9 +465,19 @@ describe("every kind of hook", () => {
     expect(await findings()).toEqual([]);
   });
 
+  test("why sees a token webhook called, although the apiserver remembers a good token", async () => {
+    const manifests = await readManifests([packageFile("templates/authenticating/examples/known.yaml")]);
+    const reports = await clinic.lab.methods.why({ manifests: [...manifests, ...manifests] });
+    const seen = { kind: "authenticating", called: true, decision: "authenticated" };
+    expect(reports.map(({ hooks }) => hooks.find(({ kind }) => kind === seen.kind))).toMatchObject([
+      seen,
+      seen,
+    ]);
+  });
+
   test("a converter that refuses a stored object", async () => {
-    await use("templates", ["converting"]);
-    const undo = clinic.lab.dispatcher.intercept(async ({ call: { review } }) => {
+    const undo = clinic.lab.dispatcher.intercept(async ({ call: { hook, review } }, next) => {
+      if (hook.kind !== "converting") return next();
       const response = { uid: review.request.uid, result: { status: "Failure", message: "no size" } };
       return { status: 200, body: JSON.stringify({ ...review, request: undefined, response }) };
     });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Operation } from "../../authoring/hook-spec.js";
 import { rememberSecrets, scrub } from "../../calls/secrets.js";
 import { awaitBootstrap } from "../../cluster/bootstrap.js";
@@ -8,6 +9,7 @@ import { ADMISSION_KINDS, type AdmissionKind } from "../../registration/configur
 import type { Call } from "../../server/backend.js";
 import type { TracedCall } from "../../server/dispatcher.js";
 import { errorAt, LabError } from "../../system/errors.js";
+import { pastTokenCache } from "../../trial/trial.js";
 import { isAdmitted } from "../../trial/verdict.js";
 import { Counters, followCounters } from "../counters.js";
 import { crashSiteIn } from "../crash-site.js";
@@ -75,7 +77,9 @@ export async function why(place: Place, { manifests, ...choice }: WhyParams): Pr
     const reports: WhyReport[] = [];
     for (const { file, line, object } of manifests) {
       rememberSecrets(object);
-      const report = await planRequest(place, object, choice, objects)
+      const sent =
+        lab?.controlPlane && object.kind === "TokenReview" ? pastTokenCache(object, randomUUID()) : object;
+      const report = await planRequest(place, sent, choice, objects)
         .then((request) => examine({ place, hooks, catalog, offKinds, observer }, request))
         .catch((error) => {
           throw errorAt(`${file}:${line}`, error);
