@@ -39,7 +39,7 @@ const PROBLEM_CAUSES: [RegExp, CauseName][] = [
   [/base64/, "patch-not-base64"],
   [/does not hold a JSON array/, "patch-not-array"],
   [/has no object/, "patch-on-delete"],
-  [/cannot be applied: .*\(add .*(a parent|a path) that does not exist/, "patch-missing-parent"],
+  [/cannot be applied: .*\(add \/.*(a parent|a path) that does not exist/, "patch-missing-parent"],
   [/cannot be applied/, "patch-does-not-apply"],
   [/both allowed and denied/, "allowed-and-denied"],
   [/no response\.result|^response\.result\.status/, "conversion-no-result"],
