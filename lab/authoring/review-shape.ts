@@ -4,17 +4,18 @@ import { isObject, type JsonObject, shown, typeName } from "./json.js";
 interface ReviewType {
   kind: string;
   group: string;
+  apiVersions: string[];
 }
 
-const ADMISSION_REVIEW: ReviewType = { kind: "AdmissionReview", group: "admission.k8s.io" };
+const ADMISSION_REVIEW: ReviewType = reviewType("AdmissionReview", "admission.k8s.io");
 
 /** What the apiserver sends to each kind of hook, in version v1 or v1beta1. */
 export const REVIEW_TYPES: Record<HookKind, ReviewType> = {
   validating: ADMISSION_REVIEW,
   mutating: ADMISSION_REVIEW,
-  authenticating: { kind: "TokenReview", group: "authentication.k8s.io" },
-  authorizing: { kind: "SubjectAccessReview", group: "authorization.k8s.io" },
-  converting: { kind: "ConversionReview", group: "apiextensions.k8s.io" },
+  authenticating: reviewType("TokenReview", "authentication.k8s.io"),
+  authorizing: reviewType("SubjectAccessReview", "authorization.k8s.io"),
+  converting: reviewType("ConversionReview", "apiextensions.k8s.io"),
 };
 
 export const OPERATIONS: readonly string[] = ["CREATE", "UPDATE", "DELETE", "CONNECT"];
@@ -25,8 +26,8 @@ export function findReviewProblem(kind: HookKind, value: unknown): string | unde
   if (!isObject(value)) return `the body is ${typeName(value)}, not a JSON object of kind ${expected.kind}`;
   if (value.kind !== expected.kind)
     return `kind is ${shown(value.kind)}, but this hook takes "${expected.kind}"`;
-  if (value.apiVersion !== `${expected.group}/v1` && value.apiVersion !== `${expected.group}/v1beta1`) {
-    return `apiVersion is ${shown(value.apiVersion)}, but this hook takes "${expected.group}/v1" or "${expected.group}/v1beta1"`;
+  if (!expected.apiVersions.includes(value.apiVersion as string)) {
+    return `apiVersion is ${shown(value.apiVersion)}, but this hook takes "${expected.apiVersions.join('" or "')}"`;
   }
   const member = kind === "authenticating" || kind === "authorizing" ? "spec" : "request";
   const content = value[member];
@@ -41,6 +42,10 @@ export function findReviewProblem(kind: HookKind, value: unknown): string | unde
     needsText(content.uid, "request.uid") ??
     (kind === "converting" ? findConversionProblem(content) : findAdmissionProblem(content))
   );
+}
+
+function reviewType(kind: string, group: string): ReviewType {
+  return { kind, group, apiVersions: [`${group}/v1`, `${group}/v1beta1`] };
 }
 
 function findAdmissionProblem(request: JsonObject): string | undefined {

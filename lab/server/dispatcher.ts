@@ -1,4 +1,4 @@
-import type { FastifyReply } from "fastify";
+import type { ServerResponse } from "node:http";
 import { isNestedDeeperThan, NESTING_LIMIT } from "../authoring/json.js";
 import { describeCall } from "../calls/describe.js";
 import { rememberSecrets } from "../calls/secrets.js";
@@ -10,8 +10,8 @@ import type { Call, Reply } from "./backend.js";
 /** One call, as interceptors see it. */
 export interface Exchange {
   call: Call;
-  /** For answering on the wire directly: call `http.hijack()` and give `undefined` as the reply. */
-  http: FastifyReply;
+  /** For answering on the wire directly. Give `undefined` as the reply then. */
+  response: ServerResponse;
   /** Whether the lab itself caused the call. It then stays out of the call log. */
   isProbe: boolean;
   /** Set by an interceptor: the name of the fault that met the call. */
@@ -65,7 +65,7 @@ export class Dispatcher {
     }
   }
 
-  async answer(call: Call, http: FastifyReply): Promise<Reply | undefined> {
+  async answer(call: Call, response: ServerResponse): Promise<Reply | undefined> {
     if (isNestedDeeperThan(call.review, NESTING_LIMIT)) {
       const message = `The review is nested more than ${NESTING_LIMIT} levels deep.`;
       throw Object.assign(new Error(message), { statusCode: 400 });
@@ -75,7 +75,11 @@ export class Dispatcher {
     // Now, because the handler may print a secret before it replies.
     rememberSecrets(call.review);
     const traces = [...this.#traces].filter((trace) => trace.matches(call));
-    const exchange: Exchange = { call, http, isProbe: isProbe(call) || traces.some(({ quiet }) => quiet) };
+    const exchange: Exchange = {
+      call,
+      response,
+      isProbe: isProbe(call) || traces.some(({ quiet }) => quiet),
+    };
     const reply = await this.#pass(exchange, [...this.#interceptors]).catch(failedReply);
     const ms = Math.round((performance.now() - startedAt) * 100) / 100;
 

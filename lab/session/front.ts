@@ -30,7 +30,7 @@ export async function openFront(
   const app = createReviewServer({
     tls: certificate,
     findHook: (path) => workspace.findHook(path),
-    answer: (call, reply) => dispatcher.answer(call, reply),
+    answer: (call, response) => dispatcher.answer(call, response),
     onRefusal(path, status, cause) {
       events.emit({
         event: "error",

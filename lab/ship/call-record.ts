@@ -12,8 +12,8 @@ import type { Metrics } from "./metrics.js";
 export const LOG_DETAILS = ["failures", "calls", "reasons"] as const;
 export type LogDetail = (typeof LOG_DETAILS)[number];
 
-// Logging and counting each call by itself would cost a fifth of the throughput.
-const BATCH_MS = 20;
+// Logging and counting each call by itself would cost a fifth of the throughput. A longer batch holds up calls.
+const BATCH_MS = 2;
 
 interface CallEntry extends LogEntry, Subject, Partial<Failure> {
   hook: string;

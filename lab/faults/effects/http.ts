@@ -6,11 +6,10 @@ export const serverError: CallEffect = answering(500, "text/plain", "Internal Se
 export const notFound: CallEffect = answering(404, "text/plain", "404 page not found");
 export const htmlBody: CallEffect = answering(200, "text/html", SIGN_IN_PAGE);
 
-export const truncatedBody: CallEffect = async ({ http }, next) => {
+export const truncatedBody: CallEffect = async ({ response }, next) => {
   const reply = await next();
   if (!reply) return undefined;
   const body = Buffer.from(reply.body);
-  const { raw: response } = http.hijack();
   response.writeHead(200, { "content-type": "application/json", "content-length": Math.max(body.length, 1) });
   response.write(body.subarray(0, body.length / 2), () => response.socket?.end());
   return undefined;

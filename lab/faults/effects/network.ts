@@ -24,8 +24,8 @@ export const latency: CallEffect = (exchange, next, { cleared, delayMs }) =>
 
 export const hang: CallEffect = (exchange, next, { cleared }) => hold(exchange, next, cleared);
 
-export const reset: CallEffect = async ({ http }, _next, { lab }) => {
-  await lab.listener.connections.reset(http.hijack().request.raw.socket);
+export const reset: CallEffect = async ({ response }, _next, { lab }) => {
+  await lab.listener.connections.reset(response.req.socket);
   return undefined;
 };
 
@@ -53,7 +53,7 @@ async function divert({ lab }: EffectContext, diversion: (socket: Socket) => voi
 
 /** Keeps a call waiting until the time is up, the fault is cleared or the caller leaves. */
 async function hold(
-  { call, http }: Exchange,
+  { call }: Exchange,
   next: () => Promise<Reply | undefined>,
   cleared: AbortSignal,
   ms?: number,
@@ -69,7 +69,5 @@ async function hold(
     for (const signal of signals) signal.addEventListener("abort", release);
     if (signals.some(({ aborted }) => aborted)) release();
   });
-  if (!call.signal.aborted) return next();
-  http.hijack();
-  return undefined;
+  return call.signal.aborted ? undefined : next();
 }

@@ -13,7 +13,7 @@ import { type Arena, CONNECTIONS, type Contender, type Run, startContender } fro
 import { PEPR, preparePepr } from "../serve/pepr.js";
 import { podReview } from "../serve/reviews.js";
 
-const ROUNDS: number = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS: number = Number(process.env.BENCH_ROUNDS ?? 10);
 const ROUND_SECONDS = 0.8;
 const SIZES: Record<string, number> = { small: 0, "1 MiB": 2 ** 20 };
 const WEBHOOK: string = packageFile("build/memory-limit/webhook.ts");
@@ -51,9 +51,9 @@ async function race(field: Field, size: string, bytes: number): Promise<Figure[]
   const runs = new Map<Contender, Run[]>();
   const amounts = new Map<Contender, number>();
   for (const contender of Object.values(field)) amounts.set(contender, await warmUp(contender, bodies));
-  // In turns, so that a slow spell of the machine falls on all alike.
+  // In turns and in both orders, so that a slow spell, or the work that one server leaves over, falls on all alike.
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [contender, amount] of amounts) {
+    for (const [contender, amount] of round % 2 === 0 ? amounts : [...amounts].reverse()) {
       runs.set(contender, [...(runs.get(contender) ?? []), await contender.load(bodies, amount)]);
     }
   }
