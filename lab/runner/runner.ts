@@ -17,7 +17,7 @@ import { MOST_SPARES, Workers } from "./workers.js";
 
 // Ending the old process and starting a spare wait this long, to leave the cores to the first decisions.
 const HOUSEKEEPING_DELAY_MS = 40;
-// The second spare leaves the cores to the apiserver's start.
+// The second spare leaves the cores to the rest of the lab's start.
 const SECOND_SPARE_DELAY_MS = 1200;
 // A file that is written in pieces fails to load until its last piece lands.
 const ERROR_DELAY_MS = 80;
@@ -74,7 +74,8 @@ export class Runner implements Backend {
     else throw toLoadError({ file: this.entries[0], ...result.problem });
     if (!watching) return;
 
-    this.#workers.warm(this.#reusableGraph(), 1);
+    // Until the apiserver answers, it needs the cores more than a spare does.
+    void Promise.allSettled([this.context.cluster]).then(() => this.#workers.warm(this.#reusableGraph(), 1));
     const { Sources } = await watching;
     this.#sources = new Sources(
       this.entries,
