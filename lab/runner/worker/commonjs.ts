@@ -1,4 +1,5 @@
 // Without `"type": "module"`, tsx loads a project through `require`, which module hooks never see.
+import { randomUUID } from "node:crypto";
 import Module, { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -54,7 +55,9 @@ export function onFirstRequire(register: () => void): void {
 /** Takes a file through tsx without running it, which starts the thread that esbuild needs for `require`. */
 export function rehearseCommonJs(file: string): void {
   try {
-    compileTypeScript?.(Object.assign(new Module(file), { _compile: () => {} }), file);
+    // Without a new query, tsx would answer from its cache.
+    const uncached = `${file}?rehearsal=${randomUUID()}`;
+    compileTypeScript?.(Object.assign(new Module(file), { _compile: () => {} }), uncached);
   } catch {
     // The file is broken at the moment. Loading it will say so.
   }
