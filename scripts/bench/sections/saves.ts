@@ -1,3 +1,5 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { type CycleOptions, measureCycle } from "../../../lab/cycle/cycle.js";
 import { packageFile } from "../../../lab/system/package-files.js";
 import { createScratchDirectory } from "../../../lab/system/scratch-directory.js";
@@ -11,10 +13,15 @@ const LARGE = "100 modules and @kubernetes/client-node";
 export async function measure(): Promise<Figure[]> {
   const scratch = createScratchDirectory();
   try {
-    const large = { path: scratch.path, edit: writeLargeProject(scratch.path) };
+    const largeFolder = join(scratch.path, "large");
+    const large = { path: largeFolder, edit: writeLargeProject(largeFolder) };
     const small = { path: packageFile("build/memory-limit") };
+    // Away from hooklab's package.json, it loads as CommonJS.
+    const commonJs = { path: join(scratch.path, "commonjs") };
+    cpSync(small.path, commonJs.path, { recursive: true });
     return [
       ...(await againstTsx("one file", { ...small, saves: scaled(11), pauseMs: 500 }, { faster: 30 })),
+      ...(await againstTsx("one CommonJS file", { ...commonJs, saves: scaled(11), pauseMs: 500 })),
       ...(await againstTsx("one file", { ...small, saves: scaled(7), pauseMs: 200 })),
       ...(await againstTsx(LARGE, { ...large, saves: scaled(7), pauseMs: 2000 }, { faster: 15 })),
       {
