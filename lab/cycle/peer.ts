@@ -33,7 +33,7 @@ export async function measurePeer(
 ): Promise<number[]> {
   const { subject, edit, probe } = session;
   // The apiserver cannot call plain HTTP, or trust a program's own certificate. There the lab relays, and holds nothing.
-  const relayPort = execPort ?? (plain || certDir ? await findFreePort() : undefined);
+  const relayPort = execPort ?? (plain || certDir ? await findFreePort({ reserve: false }) : undefined);
   const url = `${plain ? "http" : "https"}://localhost:${relayPort}`;
   const backend: BackendFactory = relayPort
     ? upstreamBackend({ ...subject.config, url })

@@ -66,7 +66,7 @@ export class Program {
 
   async #start(): Promise<LoadProblem | undefined> {
     const { command, plain, env } = this.settings;
-    const port = this.settings.port ?? (await findFreePort());
+    const port = this.settings.port ?? (await findFreePort({ reserve: false }));
     const endpoint = new Endpoint(new URL(`${plain ? "http" : "https"}://localhost:${port}`));
     if (this.settings.port && !(await this.#isReleased(port))) {
       return {
