@@ -12,7 +12,7 @@ export async function measure(): Promise<Figure[]> {
   try {
     const { total, compare, pauseMs } = await measureCycle({
       ...GO_EXAMPLE,
-      saves: scaled(11),
+      saves: scaled(21),
       compare: true,
     });
     const saves = scaled(50);

@@ -20,8 +20,8 @@ export async function measure(): Promise<Figure[]> {
     const commonJs = { path: join(scratch.path, "commonjs") };
     cpSync(small.path, commonJs.path, { recursive: true });
     return [
-      ...(await againstTsx("one file", { ...small, saves: scaled(11), pauseMs: 500 }, { faster: 30 })),
-      ...(await againstTsx("one CommonJS file", { ...commonJs, saves: scaled(11), pauseMs: 500 })),
+      ...(await againstTsx("one file", { ...small, saves: scaled(21), pauseMs: 500 }, { faster: 30 })),
+      ...(await againstTsx("one CommonJS file", { ...commonJs, saves: scaled(21), pauseMs: 500 })),
       ...(await againstTsx("one file", { ...small, saves: scaled(7), pauseMs: 200 })),
       ...(await againstTsx(LARGE, { ...large, saves: scaled(7), pauseMs: 2000 }, { faster: 15 })),
       {
