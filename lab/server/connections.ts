@@ -46,7 +46,7 @@ export class Connections {
   /** Sends a TCP reset on the connection that a request came in on. */
   async reset(session: Socket): Promise<void> {
     const tcp = this.#byPeer.get(peerOf(session))?.tcp;
-    // Node is still reading the request. It would free a TLS session that ends now, go on using it, and crash.
+    // Node may still be reading the request. It would free a TLS session that ends now, go on using it, and crash.
     await setImmediate();
     // The system refuses to reset a connection that is already saying goodbye.
     if (session.writableEnded) tcp?.destroy();

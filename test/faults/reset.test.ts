@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { readManifests } from "../../lab/manifests/read.js";
 import { folderWith } from "../support/cli.js";
 import { copyOfExample, startDev } from "../support/dev.js";
 
@@ -25,6 +26,13 @@ test("the lab outlives a garbage collection in the middle of a reset", async () 
   await dev.run(["fault", "reset"]);
   for (let count = 0; count < 3; count++) {
     expect((await dev.run(["try", "examples/nolimit.yaml"])).stdout).toContain("connection reset by peer");
+  }
+  // Only a review too large to arrive at once is still being read when the fault meets it.
+  const [pod] = await readManifests([join(dev.cwd, "examples/nolimit.yaml")]);
+  pod.object.metadata.annotations = { padding: "x".repeat(200_000) };
+  for (let count = 0; count < 3; count++) {
+    const { stdout } = await dev.run(["try", "-"], JSON.stringify(pod.object));
+    expect(stdout).toContain("connection reset by peer");
   }
   await dev.run(["fault", "clear"]);
   expect((await dev.run(["try", "examples/nolimit.yaml"])).stdout).toContain("has no memory limit");
