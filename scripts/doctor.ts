@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import { askLab } from "../lab/control/client.js";
 import { diagnose } from "../lab/diagnosis/ask.js";
 import { formatDoctor } from "../lab/diagnosis/doctor/text.js";
-import { formatNote } from "../lab/faults/fault-text.js";
 import { print, printJson } from "../lab/output/terminal.js";
+import { formatNote } from "../lab/output/verdicts.js";
 import { withExamples } from "./support/options.js";
 
 export function define(command: Command): void {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { formatTable } from "../lab/output/table.js";
 import { colour, print, printable, printableBlock, printJson } from "../lab/output/terminal.js";
-import { formatVerdict } from "../lab/output/verdicts.js";
+import { formatNote, formatVerdict } from "../lab/output/verdicts.js";
 import { defaultPkiFolder } from "../lab/ship/certificate-folder.js";
 import { type ExportOptions, prepareExport } from "../lab/ship/export.js";
 import { writeExport } from "../lab/ship/export-folder.js";
@@ -81,7 +81,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (options.json) return printJson({ name, namespace, image, files, steps, notes, verify });
   if (verify) printRehearsal(verify);
   if (verify?.ok !== false) print(`${colour.bold("To deploy")}\n${printableBlock(steps.join("\n"), "  ")}\n`);
-  for (const note of notes) print(`${colour.cyan("note:")} ${printable(note)}`);
+  for (const note of notes) print(formatNote(note));
 }
 
 function printRehearsal({ checks, examples }: Rehearsal): void {

@@ -1,7 +1,7 @@
-import { formatNote } from "../faults/fault-text.js";
 import { OUTCOME_TEXT } from "../faults/table.js";
 import { formatTable } from "../output/table.js";
 import { colour, formatMs, printable } from "../output/terminal.js";
+import { formatNote } from "../output/verdicts.js";
 import type { DrillListing } from "./built-in.js";
 import { formatPassed, formatTally } from "./event-text.js";
 import type { Check, DrillReport, MatrixCell, MatrixReport, TimelineEntry } from "./report.js";

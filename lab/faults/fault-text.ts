@@ -81,10 +81,6 @@ function asTyped(ms: number): string {
   return ms < 1000 ? `${ms}ms` : `${ms / 1000}s`;
 }
 
-export function formatNote(note: string): string {
-  return `${colour.cyan("note:")} ${printable(note)}`;
-}
-
 /** Rows of a label and a text, indented. */
 export function formatLabelled(rows: string[][]): string {
   return formatTable(

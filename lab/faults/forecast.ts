@@ -8,8 +8,13 @@ export interface Circumstances {
   delayMs?: number;
 }
 
-/** How long the apiserver waits for a conversion or an authentication. */
-export const FIXED_TIMEOUT_SECONDS = 30;
+const FIXED_TIMEOUT_SECONDS = 30;
+
+/** How long the apiserver waits. For a conversion or an authentication that cannot be set. */
+export function secondsWaitedFor(hook: Pick<HookSpec, "kind" | "timeoutSeconds">): number {
+  const isFixed = hook.kind === "authenticating" || hook.kind === "converting";
+  return isFixed ? FIXED_TIMEOUT_SECONDS : timeoutSecondsOf(hook);
+}
 
 /** The version in which the apiserver asks a webhook that offers these. */
 export function reviewVersionOf(offered: readonly string[] = []): "v1" | "v1beta1" {
@@ -56,6 +61,5 @@ export function forecast(fault: Fault, hooks: readonly HookSpec[], circumstances
 
 /** Whether a delayed reply still comes before the apiserver gives up. */
 function isInTime(hook: HookSpec, delayMs?: number): boolean {
-  const isFixed = hook.kind === "authenticating" || hook.kind === "converting";
-  return delayFor(hook, delayMs) < (isFixed ? FIXED_TIMEOUT_SECONDS : timeoutSecondsOf(hook)) * 1000;
+  return delayFor(hook, delayMs) < secondsWaitedFor(hook) * 1000;
 }

@@ -12,7 +12,7 @@ import type {
 } from "../session/events.js";
 import { shellWord } from "../system/shell.js";
 import { formatTable } from "./table.js";
-import { colour, formatMs, printable, printableBlock } from "./terminal.js";
+import { colour, formatMs, oneLine, printable, printableBlock } from "./terminal.js";
 import { formatHint, formatTrouble, formatVerdict } from "./verdicts.js";
 
 /** An event as the terminal shows it. Empty for one that it does not show. */
@@ -101,10 +101,6 @@ function formatError({ message, fix, file, line, column, stack }: ErrorEvent): s
     ...(stack ? [colour.dim(printableBlock(stack, "  "))] : []),
     ...(fix ? [printableBlock(fix, "  ")] : []),
   ].join("\n");
-}
-
-function oneLine(message: string): string {
-  return printable(message.replaceAll("\n", "; "));
 }
 
 function nearby(file: string): string {

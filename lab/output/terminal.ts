@@ -13,6 +13,11 @@ export function printable(text: string): string {
   );
 }
 
+/** As `printable`, for a message of several lines, which are joined with semicolons. */
+export function oneLine(message: string): string {
+  return printable(message.replaceAll("\n", "; "));
+}
+
 /** As `printable`, but line breaks are kept and every line is indented. */
 export function printableBlock(text: string, indent = ""): string {
   return text

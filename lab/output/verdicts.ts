@@ -46,3 +46,7 @@ export function formatDiff(diff: string, indent: string): string {
     (line.startsWith("+") ? colour.green(line) : line.startsWith("-") ? colour.red(line) : colour.dim(line));
   return printableBlock(diff).split("\n").map(paint).join("\n");
 }
+
+export function formatNote(note: string): string {
+  return `${colour.cyan("note:")} ${printable(note)}`;
+}

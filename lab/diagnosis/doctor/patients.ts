@@ -1,6 +1,6 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import type { HookKind } from "../../authoring/hook-spec.js";
-import { FIXED_TIMEOUT_SECONDS, reviewVersionOf } from "../../faults/forecast.js";
+import { reviewVersionOf, secondsWaitedFor } from "../../faults/forecast.js";
 import type { ClientConfig } from "../../registration/configurations.js";
 import { DEFINITIONS_PATH } from "../../registration/conversion.js";
 import { clientConfigOf, ofKind } from "../../registration/target.js";
@@ -57,14 +57,14 @@ export async function findPatients({ cluster, lab }: Place): Promise<Ward> {
       configuration,
       definition,
     } as const;
-    return clientConfig ? [{ ...about, clientConfig, version, timeoutSeconds: FIXED_TIMEOUT_SECONDS }] : [];
+    return clientConfig ? [{ ...about, clientConfig, version, timeoutSeconds: secondsWaitedFor(about) }] : [];
   });
   // These are in the apiserver's files, not in its API.
   const fromFiles = ofKind(lab?.registrar.targets ?? [], "authenticating", "authorizing").map(
     (target): Patient => {
       const { hook } = target;
       const { name, kind, version = "v1" } = hook;
-      const timeoutSeconds = kind === "authenticating" ? FIXED_TIMEOUT_SECONDS : timeoutSecondsOf(hook);
+      const timeoutSeconds = secondsWaitedFor(hook);
       return { name, kind, version, timeoutSeconds, clientConfig: clientConfigOf(target) };
     },
   );

@@ -1,6 +1,6 @@
-import { formatNote } from "../../faults/fault-text.js";
 import { counted } from "../../output/counted.js";
 import { colour, printable, printableBlock } from "../../output/terminal.js";
+import { formatNote } from "../../output/verdicts.js";
 import type { DoctorReport, Examination, Finding, Probe } from "./finding.js";
 
 const MARKS: Record<Probe["result"], string> = {

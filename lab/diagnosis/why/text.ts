@@ -1,6 +1,6 @@
 import { formatTable } from "../../output/table.js";
 import { colour, printable, printableBlock } from "../../output/terminal.js";
-import { formatVerdict } from "../../output/verdicts.js";
+import { formatHint, formatVerdict } from "../../output/verdicts.js";
 import type { HookAnswer } from "./decide.js";
 import type { WhyReport } from "./why.js";
 
@@ -13,7 +13,7 @@ export function formatWhy(report: WhyReport): string {
     ...hooks.flatMap(({ reason }, index) => [heads[index], printableBlock(reason, "      ")]),
     ...(hooks.length === 0 ? ["  No webhook is registered."] : []),
     printableBlock(describeOutcome(report), "  "),
-    ...(report.hint ? [`  ${colour.cyan("hint:")} ${printable(report.hint)}`] : []),
+    ...(report.hint ? [formatHint(report.hint)] : []),
   ].join("\n");
 }
 

@@ -1,6 +1,6 @@
 import { counted } from "../../output/counted.js";
 import { formatTable } from "../../output/table.js";
-import { colour, formatMs, printable } from "../../output/terminal.js";
+import { colour, formatMs, oneLine, printable } from "../../output/terminal.js";
 import { formatVerdict } from "../../output/verdicts.js";
 import { describeObject } from "../wording.js";
 import type { Comparison, Latency } from "./compare.js";
@@ -28,7 +28,7 @@ export function formatComparison(
       const rows = result.answers.map(({ verdict, message = "" }, at) => [
         LABELS[at] ?? "",
         formatVerdict(verdict),
-        printable(message.replaceAll("\n", "; ")),
+        oneLine(message),
       ]);
       const place = printable(`${result.file}:${result.line}  ${describeObject(result)}`);
       return [

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { counted } from "../../../output/counted.js";
 import type { AuditEvent, PolicyTally } from "../../../policy/events.js";
 import { ask } from "../link/api.js";
 import { useNewest } from "../link/store.js";
 import { useTask } from "../link/use-task.js";
 import { Choice, Search } from "../parts/fields.js";
-import { clock, count, milliseconds, searchFor } from "../parts/format.js";
+import { clock, milliseconds, searchFor } from "../parts/format.js";
 import { Card, Facts, Table } from "../parts/layout.js";
 import { Badge, Empty, ProblemNote } from "../parts/notes.js";
 
@@ -102,7 +103,7 @@ function Report({ audit, query, namespace, onNamespace }: ReportProps): VNode {
       ))}
       {audit.violations.length < audit.total && (
         <p class="note quiet">
-          The counts are complete, but only {count(audit.violations.length, "violation")} can be listed and
+          The counts are complete, but only {counted(audit.violations.length, "violation")} can be listed and
           searched here. <code>hooklab policy audit</code> prints them all.
         </p>
       )}
@@ -126,7 +127,7 @@ function Policy({
   const tools = (
     <>
       <span class="muted">{tally.enforcement}</span>
-      <Badge tone={tone}>{count(tally.count, "violation")}</Badge>
+      <Badge tone={tone}>{counted(tally.count, "violation")}</Badge>
     </>
   );
   return (
@@ -162,7 +163,7 @@ function Policy({
           </Table>
           {violations.length > MOST_ROWS && (
             <p class="body muted">
-              Search to see the other {count(violations.length - MOST_ROWS, "violation")}.
+              Search to see the other {counted(violations.length - MOST_ROWS, "violation")}.
             </p>
           )}
         </>

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { DECISIONS } from "../../../calls/filter.js";
+import { counted } from "../../../output/counted.js";
 import type { CallRow } from "../../protocol.js";
 import { useLab } from "../link/store.js";
 import { Choice, Search } from "../parts/fields.js";
-import { count, qualifiedName, searchFor } from "../parts/format.js";
+import { qualifiedName, searchFor } from "../parts/format.js";
 import { Empty } from "../parts/notes.js";
 import { CallList } from "./call-list.js";
 import { CallPanel } from "./call-panel.js";
@@ -63,7 +64,7 @@ export function CallsView(): VNode {
         />
         <output class="muted push" aria-label="Calls shown" aria-live="off">
           {rows.length < calls.length && `${rows.length.toLocaleString("en")} of `}
-          {count(calls.length, "call")}
+          {counted(calls.length, "call")}
         </output>
         {held && (waiting > 0 || held.by === "pause") ? (
           <button type="button" class="primary" onClick={resume}>

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import type { DoctorReport, Examination, Finding, Probe } from "../../../diagnosis/doctor/finding.js";
+import { counted } from "../../../output/counted.js";
 import { ask } from "../link/api.js";
 import { useTask } from "../link/use-task.js";
-import { clock, count } from "../parts/format.js";
+import { clock } from "../parts/format.js";
 import { Card, Facts, Table } from "../parts/layout.js";
 import { Badge, ProblemNote, type Tone } from "../parts/notes.js";
 import { Sentence } from "../parts/sentence.js";
@@ -45,7 +46,7 @@ function Report({ report: { findings, webhooks, notes } }: { report: DoctorRepor
   return (
     <>
       {findings.length === 0 && (
-        <p class="note good">Found nothing wrong with {count(webhooks.length, "webhook")}.</p>
+        <p class="note good">Found nothing wrong with {counted(webhooks.length, "webhook")}.</p>
       )}
       {findings.map((finding, index) => (
         <FindingNote key={index} finding={finding} />

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { MatrixCell } from "../../../drills/report.js";
 import type { FailurePolicy, Outcome } from "../../../faults/table.js";
+import { counted } from "../../../output/counted.js";
 import { ask } from "../link/api.js";
 import { useTask } from "../link/use-task.js";
-import { count } from "../parts/format.js";
 import { Card, Table } from "../parts/layout.js";
 import { Badge, ProblemNote, type Tone } from "../parts/notes.js";
 import { useSteps } from "./state.js";
@@ -18,7 +18,7 @@ export function MatrixCard(): VNode {
   const cells = report?.cells ?? steps.flatMap((step) => (step.step === "cell" ? [step.cell] : []));
   const tools = (
     <>
-      {isRunning && <span class="muted">{count(cells.length, "cell")} so far</span>}
+      {isRunning && <span class="muted">{counted(cells.length, "cell")} so far</span>}
       {report && <Badge tone={report.passed ? "good" : "bad"}>{report.passed ? "passed" : "failed"}</Badge>}
       <button type="button" disabled={isRunning} onClick={() => run(() => ask("runMatrix", {}))}>
         Run matrix

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { MysteryAnswer, MysteryStart } from "../../../drills/report.js";
+import { counted } from "../../../output/counted.js";
 import { ask } from "../link/api.js";
 import { useTask } from "../link/use-task.js";
 import { TextField } from "../parts/fields.js";
-import { count } from "../parts/format.js";
 import { Card } from "../parts/layout.js";
 import { ProblemNote } from "../parts/notes.js";
 import { Lesson } from "./lesson.js";
@@ -67,7 +67,7 @@ function Answer({ answer: { correct, fault, hint, ms, guesses } }: { answer: Mys
     <div class={`note ${correct ? "good" : "quiet"}`} role="status">
       <p>
         It was <strong>{fault.name}</strong>.
-        {correct && ` Solved in ${Math.round(ms / 1000)} s, with ${count(guesses, "guess", "guesses")}.`}
+        {correct && ` Solved in ${Math.round(ms / 1000)} s, with ${counted(guesses, "guess", "guesses")}.`}
       </p>
       <Lesson fault={fault} />
     </div>

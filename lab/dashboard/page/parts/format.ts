@@ -10,10 +10,6 @@ export function clock(time: string | number): string {
   return CLOCK.format(new Date(time));
 }
 
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${WHOLE.format(amount)} ${amount === 1 ? noun : plural}`;
-}
-
 export function qualifiedName({ namespace, name }: { namespace?: string; name?: string }): string {
   return [namespace, name].filter(Boolean).join("/");
 }
